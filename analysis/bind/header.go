@@ -1,0 +1,270 @@
+// Package bind turns parsed fields into a module: it numbers the declarations,
+// resolves names, and adds the types that inline signatures imply.
+//
+// Building a Header reports nothing. Each field's errors are found when that
+// field is lowered, so they are a function of the field and the header alone.
+package bind
+
+import (
+	"slices"
+
+	"wattle/analysis/syntax"
+	"wattle/analysis/wasm"
+)
+
+// Header is what the fields of a module know about each other. It is immutable,
+// holds no positions, and survives every edit that it Admits.
+type Header struct {
+	Module *wasm.Module
+	// Referenced marks the functions that are named outside code, as ref.func
+	// requires. It is nil if an error hides some of them.
+	Referenced []bool
+
+	places      []place
+	homes       [wasm.TypeSpace + 1][]int32 // the chunk of each declaration
+	names       [wasm.TypeSpace + 1]map[string]wasm.Index
+	doubtful    map[string]bool // declared by a field whose space is unknown
+	fieldNames  map[fieldName]wasm.Index
+	signatures  map[string]wasm.Index
+	layout      layout
+	provisional bool // the implicit types are not all known, so any type number may be right
+	firstDefine int  // the first chunk that an import may not follow
+}
+
+// place holds the indices that a chunk's declarations got.
+type place struct {
+	first   wasm.Index // the type, or the first declaration
+	exports wasm.Index // the first inline export
+	segment wasm.Index // the inline segment
+}
+
+type fieldName struct {
+	owner wasm.Index
+	name  string
+}
+
+// NewHeader binds the fields of one module.
+func NewHeader(fields []*syntax.Field) *Header {
+	h := &Header{
+		Module: &wasm.Module{}, places: make([]place, len(fields)), layout: layoutOf(fields),
+		doubtful: map[string]bool{}, fieldNames: map[fieldName]wasm.Index{}, signatures: map[string]wasm.Index{},
+		firstDefine: len(fields),
+	}
+	fields = fields[:h.layout.end]
+	h.reserve(fields)
+	for chunk, f := range fields {
+		h.declare(chunk, f)
+	}
+	h.defineTypes(fields)
+	h.Referenced = make([]bool, h.Module.Len(wasm.FuncSpace))
+	for chunk, f := range fields {
+		h.defineItems(chunk, f)
+	}
+	if slices.ContainsFunc(fields, hidesReferences) {
+		h.Referenced = nil
+	}
+	return h
+}
+
+func (h *Header) reserve(fields []*syntax.Field) {
+	var counts, named [wasm.TypeSpace + 1]int
+	for _, f := range fields {
+		for _, decl := range f.Decls {
+			counts[decl.Space]++
+		}
+		if f.Type != nil {
+			counts[wasm.TypeSpace]++
+		}
+		if f.Name != "" {
+			named[f.Kind.Space()]++
+		}
+	}
+	for space, n := range counts {
+		h.homes[space], h.names[space] = make([]int32, 0, n), make(map[string]wasm.Index, named[space])
+		if wasm.Space(space) == wasm.TypeSpace {
+			h.Module.Types = make([]wasm.TypeDef, n)
+		} else {
+			h.Module.Items[space] = make([]wasm.Item, n)
+		}
+	}
+}
+
+func (h *Header) declare(chunk int, f *syntax.Field) {
+	own := &h.places[chunk]
+	own.exports = wasm.Index(len(h.homes[wasm.ExportSpace]))
+	if f.Type != nil {
+		own.first = h.number(chunk, wasm.TypeSpace, f.Name)
+	} else if len(f.Decls) == 0 && f.Kind != syntax.ModuleKind {
+		h.doubtful[f.Name] = true
+	}
+	for n := range f.Decls {
+		decl := &f.Decls[n]
+		if index := h.number(chunk, decl.Space, decl.Name); n == 0 {
+			own.first = index
+		} else {
+			own.segment = index
+		}
+		if decl.Space.External() && decl.Import == nil && !decl.Broken {
+			h.firstDefine = min(h.firstDefine, chunk)
+		}
+	}
+}
+
+// number gives out the next index of a space. A name that repeats keeps its first meaning.
+func (h *Header) number(chunk int, space wasm.Space, name string) wasm.Index {
+	index := wasm.Index(len(h.homes[space]))
+	h.homes[space] = append(h.homes[space], int32(chunk))
+	if name != "" && space != wasm.ExportSpace {
+		if _, taken := h.names[space][name]; !taken {
+			h.names[space][name] = index
+		}
+	}
+	return index
+}
+
+func (h *Header) defineTypes(fields []*syntax.Field) {
+	h.provisional = true
+	for chunk, f := range fields {
+		if f.Type != nil {
+			h.defineType(chunk, f)
+		}
+	}
+	h.Module.Groups = h.groups(fields)
+	h.addImplicitTypes(fields)
+	h.provisional = false
+
+	types := h.Module.Types
+	existing := wasm.Mapper(func(_ wasm.Space, i wasm.Index) wasm.Index {
+		if int(i) >= len(types) {
+			return wasm.Unresolved
+		}
+		return i
+	})
+	for i := range types {
+		for mentioned := range types[i].Mentions {
+			if int(mentioned) >= len(types) {
+				types[i] = existing.TypeDef(types[i])
+				break
+			}
+		}
+	}
+}
+
+func (h *Header) defineType(chunk int, f *syntax.Field) {
+	index := h.places[chunk].first
+	h.Module.Types[index] = h.mapper(chunk, f).TypeDef(*f.Type)
+	for n, field := range f.Type.Fields {
+		if field.Name != "" {
+			h.fieldNames[fieldName{index, field.Name}] = wasm.Index(n)
+		}
+	}
+}
+
+func (h *Header) groups(fields []*syntax.Field) [][]wasm.Index {
+	var groups [][]wasm.Index
+	indices := make([]wasm.Index, len(h.Module.Types))
+	for chunk, f := range fields {
+		if f.Kind == syntax.RecKind || f.Type != nil && !h.layout.inGroup[chunk] {
+			groups = append(groups, nil)
+		}
+		if i := h.places[chunk].first; f.Type != nil {
+			indices[i] = i
+			last := &groups[len(groups)-1]
+			*last = indices[int(i)-len(*last) : i+1 : i+1]
+		}
+	}
+	return groups
+}
+
+func (h *Header) defineItems(chunk int, f *syntax.Field) {
+	mapper := h.mapper(chunk, f)
+	for n := range f.Decls {
+		owner := h.Owner(chunk, f, n)
+		*h.Module.Item(owner.Space, owner.Index) = mapper.Item(owner.Space, f.Decls[n].Item)
+	}
+	for index := range h.referenced(chunk, f) {
+		h.Referenced[index] = true
+	}
+}
+
+// referenced yields the functions that f names outside code.
+func (h *Header) referenced(chunk int, f *syntax.Field) func(yield func(wasm.Index) bool) {
+	return func(yield func(wasm.Index) bool) {
+		if f.Kind == syntax.FuncKind && len(f.Decls) > 1 && !yield(h.places[chunk].first) {
+			return
+		}
+		if f.Kind == syntax.FuncKind || f.Kind == syntax.StartKind {
+			return
+		}
+		for n, ref := range f.Refs {
+			if ref.Space != wasm.FuncSpace {
+				continue
+			}
+			if index := h.Resolve(chunk, f, n); index != wasm.Unresolved && !yield(index) {
+				return
+			}
+		}
+	}
+}
+
+func hidesReferences(f *syntax.Field) bool {
+	switch f.Kind {
+	case syntax.ElemKind, syntax.TableKind, syntax.ExportKind, syntax.UnknownKind:
+		return f.Broken()
+	}
+	return len(f.Decls) > 0 && f.Decls[0].Broken
+}
+
+// Admits reports whether the header still holds after the field in a chunk changed.
+func (h *Header) Admits(chunk int, old, edited *syntax.Field) bool {
+	if chunk >= h.layout.end || !old.SameHeader(edited) || !sameLayout(old, edited) || hidesReferences(old) != hidesReferences(edited) {
+		return false
+	}
+	implied := h.Implied(chunk, edited)
+	return !slices.Contains(implied, wasm.Unresolved) && slices.Equal(h.Implied(chunk, old), implied) &&
+		slices.Equal(slices.Collect(h.referenced(chunk, old)), slices.Collect(h.referenced(chunk, edited)))
+}
+
+// Owner returns what declaration n of a chunk declares. A type is declaration 0.
+func (h *Header) Owner(chunk int, f *syntax.Field, n int) wasm.Owner {
+	switch own := h.places[chunk]; {
+	case f.Type != nil:
+		return wasm.TypeOwner(own.first)
+	case n == 0:
+		return wasm.Owner{Space: f.Decls[0].Space, Index: own.first}
+	case f.Decls[n].Space == wasm.ExportSpace:
+		return wasm.Owner{Space: wasm.ExportSpace, Index: own.exports + wasm.Index(n-1)}
+	default:
+		return wasm.Owner{Space: f.Decls[n].Space, Index: own.segment}
+	}
+}
+
+// Owners yields what a chunk declares, with each declaration's number.
+func (h *Header) Owners(chunk int, f *syntax.Field) func(yield func(int, wasm.Owner) bool) {
+	return func(yield func(int, wasm.Owner) bool) {
+		count := len(f.Decls)
+		if f.Type != nil {
+			count = 1
+		}
+		for n := 0; n < count && chunk < h.layout.end && yield(n, h.Owner(chunk, f, n)); {
+			n++
+		}
+	}
+}
+
+// CodeOwner returns the declaration that a chunk's body belongs to, if it has one.
+func (h *Header) CodeOwner(chunk int, f *syntax.Field) (owner wasm.Owner, ok bool) {
+	if len(f.Body.Instrs) == 0 || chunk >= h.layout.end {
+		return owner, false
+	}
+	if last := len(f.Decls) - 1; f.Decls[last].Space != wasm.ExportSpace {
+		return h.Owner(chunk, f, last), true
+	}
+	return h.Owner(chunk, f, 0), true
+}
+
+// Home returns the chunk that declares owner, or that first uses an implicit type.
+func (h *Header) Home(owner wasm.Owner) int { return int(h.homes[owner.Space][owner.Index]) }
+
+// InGroup reports whether a chunk is a type inside a written rec group.
+func (h *Header) InGroup(chunk int) bool { return h.layout.inGroup[chunk] }

@@ -1,0 +1,82 @@
+package bind
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"wattle/analysis/syntax"
+	"wattle/analysis/wasm"
+)
+
+// addImplicitTypes gives each inline signature the first plain function type that
+// is written the same, and otherwise a new type at the end.
+func (h *Header) addImplicitTypes(fields []*syntax.Field) {
+	m := h.Module
+	for _, group := range slices.Backward(m.Groups) {
+		if len(group) == 1 && m.Types[group[0]].Inlinable() {
+			def := &m.Types[group[0]]
+			h.signatures[string(signatureKey(nil, def.Params, def.Results))] = group[0]
+		}
+	}
+	var key []byte
+	for chunk, f := range fields {
+		for sig := range h.inlineSignatures(chunk, f) {
+			key = signatureKey(key[:0], sig.Params, sig.Results)
+			if _, known := h.signatures[string(key)]; !known {
+				index := h.number(chunk, wasm.TypeSpace, "")
+				h.signatures[string(key)] = index
+				m.Types = append(m.Types, wasm.TypeDef{Kind: wasm.FuncKind, Implicit: true, Params: sig.Params, Results: sig.Results})
+				m.Groups = append(m.Groups, []wasm.Index{index})
+			}
+		}
+	}
+}
+
+// inlineSignatures yields the signatures of f that have no type index, resolved.
+func (h *Header) inlineSignatures(chunk int, f *syntax.Field) func(yield func(syntax.Signature) bool) {
+	return func(yield func(syntax.Signature) bool) {
+		for _, sig := range f.Signatures {
+			if sig.Index == 0 && !yield(h.resolved(chunk, f, sig)) {
+				return
+			}
+		}
+	}
+}
+
+func (h *Header) resolved(chunk int, f *syntax.Field, sig syntax.Signature) syntax.Signature {
+	mapper := h.mapper(chunk, f)
+	sig.Params, sig.Results = mapper.Types(sig.Params), mapper.Types(sig.Results)
+	return sig
+}
+
+func signatureKey(key []byte, params, results []wasm.Type) []byte {
+	key = binary.AppendUvarint(key, uint64(len(params)))
+	for _, list := range [][]wasm.Type{params, results} {
+		for _, t := range list {
+			key = binary.LittleEndian.AppendUint32(key, uint32(t))
+		}
+	}
+	return key
+}
+
+func (h *Header) inlineType(sig syntax.Signature) wasm.Index {
+	var buffer [64]byte
+	if index, ok := h.signatures[string(signatureKey(buffer[:0], sig.Params, sig.Results))]; ok {
+		return index
+	}
+	return wasm.Unresolved
+}
+
+// Implied lists the implicit types that f is the first to use, as the given chunk.
+// One that the module lacks is wasm.Unresolved.
+func (h *Header) Implied(chunk int, f *syntax.Field) (types []wasm.Index) {
+	seen := map[wasm.Index]bool{}
+	for sig := range h.inlineSignatures(chunk, f) {
+		index := h.inlineType(sig)
+		isNew := index == wasm.Unresolved || h.Module.Types[index].Implicit && h.Home(wasm.TypeOwner(index)) >= chunk
+		if isNew && !seen[index] {
+			types, seen[index] = append(types, index), true
+		}
+	}
+	return types
+}

@@ -1,0 +1,95 @@
+package bind
+
+import (
+	"wattle/analysis/diag"
+	"wattle/analysis/syntax"
+	"wattle/analysis/wasm"
+)
+
+// layout matches the chunks that open a module or a rec group with the
+// parentheses that close them. One parenthesis too many or too few leaves the
+// groups as their author meant them.
+type layout struct {
+	wrapped bool   // the fields are inside (module ...)
+	end     int    // the chunks from here on belong to a further module
+	inGroup []bool // a type inside (rec ...)
+	closes  []bool // the chunk that should close its rec group
+	excused []bool // a syntax error nearby explains any wrong count
+}
+
+func layoutOf(fields []*syntax.Field) layout {
+	n := len(fields)
+	l := layout{
+		wrapped: fields[0].Kind == syntax.ModuleKind, end: n,
+		inGroup: make([]bool, n), closes: make([]bool, n), excused: make([]bool, n),
+	}
+	for chunk := n - 1; chunk > 0; chunk-- {
+		if fields[chunk].Kind == syntax.ModuleKind {
+			l.end = chunk
+		}
+	}
+	for chunk, f := range fields[:l.end] {
+		if f.Kind == syntax.RecKind {
+			l.group(fields[:l.end], chunk)
+		}
+	}
+	return l
+}
+
+// group finds the end of the rec group that opens at a chunk: the last closing
+// parenthesis in the run of types after it.
+func (l *layout) group(fields []*syntax.Field, opener int) {
+	last, end, broken := -1, opener, false
+	for chunk := opener; chunk < len(fields) && (chunk == opener || fields[chunk].Kind == syntax.TypeKind); chunk++ {
+		if end = chunk; fields[chunk].Closers > l.moduleClosers(chunk) {
+			last = chunk
+		}
+		broken = broken || fields[chunk].Broken()
+	}
+	if last < 0 {
+		last = end
+	}
+	for chunk := opener; chunk <= last; chunk++ {
+		l.inGroup[chunk], l.excused[chunk] = chunk > opener, broken
+	}
+	l.closes[last] = true
+}
+
+func (l *layout) moduleClosers(chunk int) int {
+	if l.wrapped && chunk == l.end-1 {
+		return 1
+	}
+	return 0
+}
+
+// sameLayout reports whether replacing a with b leaves the layout as it is.
+func sameLayout(a, b *syntax.Field) bool {
+	return a.Kind != syntax.RecKind && a.Kind != syntax.TypeKind || a.Closers == b.Closers && a.Broken() == b.Broken()
+}
+
+// check reports the parentheses that a chunk has too many or too few.
+func (l *layout) check(chunk int, f *syntax.Field, problems *diag.List) {
+	want := l.moduleClosers(chunk)
+	if l.closes[chunk] {
+		want++
+	}
+	switch {
+	case f.Closers == want || l.excused[chunk]:
+	case f.Closers > want:
+		var closers []wasm.Span
+		for token := range syntax.Tokens(f.Text, wasm.Span{Start: f.Span.End, End: uint32(len(f.Text))}) {
+			closers = append(closers, token.Span())
+		}
+		problems.Add(diag.UnexpectedToken, wasm.Owner{}.At(closers[want]), "this `)` is one too many")
+	default:
+		if culprit, found := f.LikelyUnclosed(); found && f.Kind > syntax.RecKind {
+			*problems = append(*problems, syntax.UnclosedProblem(culprit))
+			return
+		}
+		what, end := "module", f.Span.End
+		if chunk < l.end-1 || !l.wrapped {
+			what = "rec group"
+		}
+		problems.Add(diag.UnclosedParen, wasm.Owner{}.At(wasm.Span{Start: end - 1, End: end}), "a `)` is missing: the %s is never closed", what)
+	}
+}

@@ -1,0 +1,182 @@
+package bind
+
+import (
+	"maps"
+	"slices"
+
+	"wattle/analysis/diag"
+	"wattle/analysis/spell"
+	"wattle/analysis/syntax"
+	"wattle/analysis/wasm"
+)
+
+// Lowerer resolves the bodies of fields one after another, reusing its memory.
+type Lowerer struct {
+	indices []wasm.Index
+	body    wasm.Body
+}
+
+// Lower returns a field's body with its indices resolved, which holds until the
+// next call, and the field's errors of syntax and naming. The body is nil if a
+// syntax error leaves nothing to validate.
+func (l *Lowerer) Lower(h *Header, chunk int, f *syntax.Field) (*wasm.Body, diag.List) {
+	if chunk >= h.layout.end {
+		var problems diag.List
+		if f.Kind == syntax.ModuleKind {
+			problems.Add(diag.UnexpectedToken, wasm.Owner{}.At(f.Keyword()), "a .wat file holds one module, and this starts another")
+		}
+		return nil, problems
+	}
+	if f.Broken() {
+		return nil, f.Problems
+	}
+	r := reporter{Header: h, chunk: chunk, f: f}
+	if h.layout.check(chunk, f, &r.problems); r.problems != nil {
+		return nil, r.problems
+	}
+	r.declarations()
+	l.indices = l.indices[:0]
+	for n := range f.Refs {
+		var index wasm.Index
+		if ref := &f.Refs[n]; ref.Space == wasm.FieldSpace {
+			index = h.resolveField(l.indices[n-1], f, ref)
+		} else {
+			index = h.Resolve(chunk, f, n)
+		}
+		if l.indices = append(l.indices, index); index == wasm.Unresolved {
+			r.unresolved(n)
+		}
+	}
+	wasm.Mapper(func(_ wasm.Space, i wasm.Index) wasm.Index {
+		if n, symbolic := syntax.RefOf(i); symbolic {
+			return l.indices[n]
+		}
+		return i
+	}).Body(&l.body, &f.Body)
+	h.shiftNames(chunk, f, l.body.Names)
+	return &l.body, r.problems
+}
+
+// shiftNames numbers named locals after the parameters, where only the function's type gives those.
+func (h *Header) shiftNames(chunk int, f *syntax.Field, names []wasm.Name) {
+	if len(names) == 0 {
+		return
+	}
+	n, _ := syntax.RefOf(f.Decls[0].Sig)
+	if def := h.def(h.Module.Item(wasm.FuncSpace, h.places[chunk].first).Sig); def != nil && f.Refs[n].Form != syntax.BySignature {
+		for i := range names {
+			names[i].Index += wasm.Index(len(def.Params))
+		}
+	}
+}
+
+// reporter explains the naming errors of one field.
+type reporter struct {
+	*Header
+	chunk    int
+	f        *syntax.Field
+	problems diag.List
+}
+
+func (r *reporter) declarations() {
+	if r.f.Type == nil && len(r.f.Decls) == 0 {
+		return
+	}
+	owner := r.Owner(r.chunk, r.f, 0)
+	if r.f.Name != "" {
+		if first := r.names[owner.Space][r.f.Name]; first != owner.Index {
+			r.problems.Add(diag.DuplicateName, owner.Part(wasm.NamePart), "%s %s is declared twice", owner.Space, spell.ID(r.f.Name)).
+				Note(wasm.Owner{Space: owner.Space, Index: first}.Part(wasm.NamePart), "first declared here")
+		}
+	}
+	if owner.Space == wasm.StartSpace && owner.Index > 0 {
+		r.problems.Add(diag.MultipleStarts, owner.Part(wasm.NamePart), "a module has at most one start function").
+			Note(wasm.Owner{Space: wasm.StartSpace}.Part(wasm.NamePart), "the first is here")
+	}
+	if r.chunk > r.firstDefine && owner.Space.External() && r.f.Decls[0].Import != nil {
+		r.problems.Add(diag.ImportOrder, owner.Part(wasm.ImportPart),
+			"imports must come before the functions, tables, memories, globals and tags that the module defines")
+	}
+}
+
+// unresolved reports reference n, unless it fails because of another error.
+func (r *reporter) unresolved(n int) {
+	ref := r.f.Refs[n]
+	at, text := wasm.Owner{}.At(ref.Span), ref.Span.In(r.f.Text)
+	switch {
+	case ref.Form == syntax.AfterParams:
+	case ref.Form == syntax.BySignature:
+		r.signatureMismatch(ref)
+	case ref.Space == wasm.FieldSpace:
+		r.unknownField(r.Resolve(r.chunk, r.f, n-1), ref)
+	case ref.Span.Empty():
+		token := r.f.TokenAt(ref.Span.Start).Span()
+		r.problems.Add(diag.UnknownIndex, wasm.Owner{}.At(token), "this needs a %s, and the module has none", ref.Space)
+	case ref.Form == syntax.ByNumber:
+		code := diag.UnknownIndex
+		if slices.ContainsFunc(r.f.Signatures, func(sig syntax.Signature) bool { return sig.Index == syntax.IndexOf(n) }) {
+			code = diag.SignatureMismatch
+		}
+		if len(r.doubtful) == 0 {
+			r.problems.Add(code, at, "there is no %s %s; the module has %d", ref.Space, text, len(r.homes[ref.Space]))
+		}
+	case ref.Space == wasm.LocalSpace:
+		r.undefined(ref, "no parameter or local is named", func(yield func(string) bool) {
+			for _, name := range r.f.Body.Names {
+				if !yield(name.Text) {
+					return
+				}
+			}
+		})
+	case !r.doubtful[syntax.NameOf(text)]:
+		r.undefined(ref, "no "+ref.Space.String()+" is named", maps.Keys(r.names[ref.Space]))
+	}
+}
+
+func (r *reporter) undefined(ref syntax.Ref, lead string, names func(func(string) bool)) {
+	text := ref.Span.In(r.f.Text)
+	problem := r.problems.Add(diag.UndefinedName, wasm.Owner{}.At(ref.Span), "%s %s", lead, text)
+	// A suggestion searches every name, so it must not make a keystroke depend on the module's size.
+	const mostSuggestions, mostNames = 10, 2000
+	if len(r.problems) > mostSuggestions || ref.Space <= wasm.TypeSpace && len(r.names[ref.Space]) > mostNames {
+		return
+	}
+	if meant := diag.Nearest(syntax.NameOf(text), names); meant != "" && len(meant) > 2 {
+		problem.Message += "; did you mean " + spell.ID(meant) + "?"
+	}
+}
+
+func (r *reporter) unknownField(owner wasm.Index, ref syntax.Ref) {
+	def := r.def(owner)
+	if def == nil || def.Kind != wasm.StructKind {
+		return
+	}
+	name := spell.Index(r.Module, wasm.TypeSpace, owner)
+	if ref.Form == syntax.ByNumber {
+		r.problems.Add(diag.UnknownIndex, wasm.Owner{}.At(ref.Span), "there is no field %d; type %s has %d", ref.Value, name, len(def.Fields))
+		return
+	}
+	r.undefined(ref, "type "+name+" has no field named", func(yield func(string) bool) {
+		for _, field := range def.Fields {
+			if !yield(field.Name) {
+				return
+			}
+		}
+	})
+}
+
+func (r *reporter) signatureMismatch(ref syntax.Ref) {
+	sig := r.f.Signatures[ref.Value]
+	index := r.mapper(r.chunk, r.f)(wasm.TypeSpace, sig.Index)
+	if def := r.def(index); sig.Index != 0 && def != nil {
+		names := spell.TypesOf(r.Module)
+		sig = r.resolved(r.chunk, r.f, sig)
+		defined := names.List(def.Params) + " -> " + names.List(def.Results)
+		if def.Kind != wasm.FuncKind {
+			defined = "not a function type"
+		}
+		r.problems.Add(diag.SignatureMismatch, wasm.Owner{}.At(ref.Span), "the signature here is %s -> %s, but type %s is %s",
+			names.List(sig.Params), names.List(sig.Results), names(index), defined).
+			Note(wasm.TypeOwner(index).Part(wasm.NamePart), "the type is declared here")
+	}
+}

@@ -1,0 +1,83 @@
+package bind
+
+import (
+	"slices"
+
+	"wattle/analysis/syntax"
+	"wattle/analysis/wasm"
+)
+
+// Resolve returns the index that reference n of a field means, or wasm.Unresolved.
+func (h *Header) Resolve(chunk int, f *syntax.Field, n int) wasm.Index {
+	ref := &f.Refs[n]
+	switch {
+	case ref.Space == wasm.FieldSpace:
+		return h.resolveField(h.Resolve(chunk, f, n-1), f, ref)
+	case ref.Form == syntax.BySignature:
+		sig := f.Signatures[ref.Value]
+		if sig.Index == 0 {
+			return h.inlineType(h.resolved(chunk, f, sig))
+		}
+		if index := h.mapper(chunk, f)(wasm.TypeSpace, sig.Index); h.matches(chunk, f, sig, index) {
+			return index
+		}
+	case ref.Form == syntax.AfterParams:
+		if def := h.def(h.Module.Item(wasm.FuncSpace, h.places[chunk].first).Sig); def != nil {
+			return wasm.Index(len(def.Params)) + wasm.Index(ref.Value)
+		}
+	case ref.Space == wasm.LocalSpace: // the parser found no such name
+	case ref.Form == syntax.ByNumber:
+		if int(ref.Value) < len(h.homes[ref.Space]) || h.provisional && ref.Value < uint32(wasm.Unresolved) {
+			return wasm.Index(ref.Value)
+		}
+	default:
+		if index, ok := h.names[ref.Space][syntax.NameOf(ref.Span.In(f.Text))]; ok {
+			return index
+		}
+	}
+	return wasm.Unresolved
+}
+
+func (h *Header) resolveField(owner wasm.Index, f *syntax.Field, ref *syntax.Ref) wasm.Index {
+	if ref.Form == syntax.ByName {
+		if index, ok := h.fieldNames[fieldName{owner, syntax.NameOf(ref.Span.In(f.Text))}]; ok {
+			return index
+		}
+	} else if def := h.def(owner); def != nil && int(ref.Value) < len(def.Fields) {
+		return wasm.Index(ref.Value)
+	}
+	return wasm.Unresolved
+}
+
+// def returns the definition of a type, unless an error hides it.
+func (h *Header) def(index wasm.Index) *wasm.TypeDef {
+	if index == wasm.Unresolved || h.Module.Types[index].Kind == wasm.BrokenKind {
+		return nil
+	}
+	return &h.Module.Types[index]
+}
+
+// matches reports whether an inline signature repeats the type that it stands next to.
+func (h *Header) matches(chunk int, f *syntax.Field, sig syntax.Signature, index wasm.Index) bool {
+	def, mapper := h.def(index), h.mapper(chunk, f)
+	same := func(written, defined wasm.Type) bool {
+		written = mapper.Type(written)
+		return written == defined || isUnresolved(written) || isUnresolved(defined)
+	}
+	return def != nil && slices.EqualFunc(sig.Params, def.Params, same) && slices.EqualFunc(sig.Results, def.Results, same)
+}
+
+func isUnresolved(t wasm.Type) bool { return t.HasIndex() && t.Index() == wasm.Unresolved }
+
+// mapper resolves the symbolic indices of a field's declarations.
+func (h *Header) mapper(chunk int, f *syntax.Field) wasm.Mapper {
+	return func(_ wasm.Space, i wasm.Index) wasm.Index {
+		if i == syntax.Self {
+			return h.places[chunk].first
+		}
+		if n, symbolic := syntax.RefOf(i); symbolic {
+			return h.Resolve(chunk, f, n)
+		}
+		return i
+	}
+}

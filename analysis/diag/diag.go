@@ -1,0 +1,51 @@
+// Package diag holds what is wrong with a module, as data.
+package diag
+
+import (
+	"fmt"
+
+	"wattle/analysis/wasm"
+)
+
+// MaxPerFile caps the problems that are listed for one file.
+const MaxPerFile = 1000
+
+// Problem is one mistake. A site with no owner lies in the declaration being checked.
+type Problem struct {
+	Code    Code
+	Message string
+	At      wasm.Site
+	Notes   []Note
+}
+
+// Note points at another place that explains a problem.
+type Note struct {
+	Message string
+	At      wasm.Site
+}
+
+// List collects the problems of one declaration.
+type List []Problem
+
+// Add records a problem, and returns it so that notes can follow.
+func (l *List) Add(code Code, at wasm.Site, format string, args ...any) *Problem {
+	if len(*l) > MaxPerFile {
+		return &Problem{}
+	}
+	*l = append(*l, Problem{Code: code, Message: fmt.Sprintf(format, args...), At: at})
+	return &(*l)[len(*l)-1]
+}
+
+// Note adds a related place to p.
+func (p *Problem) Note(at wasm.Site, format string, args ...any) *Problem {
+	p.Notes = append(p.Notes, Note{fmt.Sprintf(format, args...), at})
+	return p
+}
+
+// Count spells a number with its noun, as in "1 value" and "2 values".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,164 @@
+// Package document holds a text as a persistent tree of parsed chunks.
+//
+// An edit copies only the chunks that it touches. Whatever the edits were, the
+// chunks equal those of opening the resulting text.
+package document
+
+import (
+	"context"
+	"strings"
+
+	"wattle/analysis/parallel"
+	"wattle/analysis/syntax"
+	"wattle/analysis/wasm"
+)
+
+// MaxSize is the largest text, in bytes, that a document can hold.
+const MaxSize = 1 << 30
+
+// Document is an immutable text. It has at least one chunk.
+type Document struct{ root *node }
+
+// Chunk is a parsed chunk and its place in a document.
+type Chunk struct {
+	*syntax.Field
+	Index  int
+	Offset int
+}
+
+// Range is a range of bytes in a document.
+type Range struct{ Start, End int }
+
+// Edit replaces a range with new text.
+type Edit struct {
+	Range
+	Text string
+}
+
+// Open splits and parses text, which must not exceed MaxSize.
+func Open(text string) *Document {
+	var pieces []piece
+	splitter := syntax.NewSplitter(text)
+	for start := 0; start < len(text) || pieces == nil; {
+		cut := splitter.Next(start)
+		pieces = append(pieces, newPiece(text, start, cut))
+		start = cut.End
+	}
+	return &Document{build(parse(pieces))}
+}
+
+// piece is a chunk that has been cut. It has a field if an earlier parse still holds.
+type piece struct {
+	leaf
+	text string
+}
+
+func newPiece(text string, start int, cut syntax.Cut) piece {
+	own := sums{chunks: 1, bytes: int32(cut.End - start), reach: int32(cut.Reach - start)}
+	if cut.UnclosedComment {
+		own.unclosed = 1
+	}
+	return piece{leaf{own: own}, text[start:cut.End]}
+}
+
+func parse(pieces []piece) []leaf {
+	leaves := make([]leaf, len(pieces))
+	_ = parallel.For(context.Background(), len(pieces), func(parser *syntax.Parser, i int) {
+		p := pieces[i]
+		if p.field == nil {
+			p.field = parser.Parse(p.text)
+		}
+		p.own.lines = int32(countLines(p.text))
+		if syntax.ClosesComment(p.text) {
+			p.own.closers = 1
+		}
+		leaves[i] = p.leaf
+	})
+	return leaves
+}
+
+// Size returns the length of the text in bytes.
+func (d *Document) Size() int { return int(d.root.total.bytes) }
+
+// Len returns the number of chunks.
+func (d *Document) Len() int { return int(d.root.total.chunks) }
+
+func (d *Document) find(reached func(sums) bool) Chunk {
+	found, before := d.root.find(reached)
+	return Chunk{found.field, int(before.chunks), int(before.bytes)}
+}
+
+// Chunk returns chunk i.
+func (d *Document) Chunk(i int) Chunk {
+	return d.find(func(s sums) bool { return int(s.chunks) > i })
+}
+
+// ChunkAt returns the chunk that holds the byte at offset, or else the last one.
+func (d *Document) ChunkAt(offset int) Chunk {
+	return d.find(func(s sums) bool { return int(s.bytes) > offset })
+}
+
+// End returns the offset after c.
+func (c Chunk) End() int { return c.Offset + len(c.Text) }
+
+// Range returns where a span of c lies in the document.
+func (c Chunk) Range(span wasm.Span) Range {
+	return Range{c.Offset + int(span.Start), c.Offset + int(span.End)}
+}
+
+// From yields first and the chunks after it.
+func (d *Document) From(first Chunk) func(yield func(Chunk) bool) {
+	return func(yield func(Chunk) bool) {
+		next := first
+		d.root.from(first.Index, func(l leaf) bool {
+			chunk := Chunk{l.field, next.Index, next.Offset}
+			next.Index, next.Offset = chunk.Index+1, chunk.End()
+			return yield(chunk)
+		})
+	}
+}
+
+// Chunks yields every chunk.
+func (d *Document) Chunks(yield func(Chunk) bool) { d.From(Chunk{})(yield) }
+
+// Slice returns the text in a range.
+func (d *Document) Slice(r Range) string {
+	first := d.ChunkAt(r.Start)
+	if r.End <= first.End() {
+		return first.Text[r.Start-first.Offset : r.End-first.Offset]
+	}
+	var text strings.Builder
+	text.Grow(r.End - r.Start)
+	d.write(&text, r)
+	return text.String()
+}
+
+func (d *Document) write(out *strings.Builder, r Range) {
+	for chunk := range d.From(d.ChunkAt(r.Start)) {
+		if chunk.Offset >= r.End {
+			return
+		}
+		out.WriteString(chunk.Text[max(r.Start-chunk.Offset, 0):min(r.End-chunk.Offset, len(chunk.Text))])
+	}
+}
+
+// Text returns the whole text.
+func (d *Document) Text() string { return d.Slice(Range{0, d.Size()}) }
+
+// Applied returns the text after edits, which are in order and do not overlap.
+func (d *Document) Applied(edits []Edit) string {
+	size := d.Size()
+	for _, edit := range edits {
+		size += len(edit.Text) - (edit.End - edit.Start)
+	}
+	var text strings.Builder
+	text.Grow(size)
+	done := 0
+	for _, edit := range edits {
+		d.write(&text, Range{done, edit.Start})
+		text.WriteString(edit.Text)
+		done = edit.End
+	}
+	d.write(&text, Range{done, d.Size()})
+	return text.String()
+}

@@ -1,0 +1,96 @@
+package document
+
+import "wattle/analysis/syntax"
+
+// sums describes a run of chunks. Sums of adjacent runs combine with plus.
+type sums struct {
+	chunks, bytes, lines int32
+	reach                int32 // how far from the run's start its cuts looked
+	unclosed             int32 // chunks whose cut rests on a comment having no end
+	closers              int32 // chunks that would end such a comment
+}
+
+func (a sums) plus(b sums) sums {
+	return sums{
+		a.chunks + b.chunks, a.bytes + b.bytes, a.lines + b.lines,
+		max(a.reach, a.bytes+b.reach), a.unclosed + b.unclosed, a.closers + b.closers,
+	}
+}
+
+type leaf struct {
+	field *syntax.Field
+	own   sums
+}
+
+// node is an immutable, balanced tree of chunks. It changes shape only by being
+// rebuilt, which happens when a field comes or goes, and so does the module's header.
+type node struct {
+	leaf
+	left, right *node
+	total       sums
+}
+
+func build(leaves []leaf) *node {
+	nodes := make([]node, len(leaves))
+	var link func(lo, hi int) *node
+	link = func(lo, hi int) *node {
+		if lo == hi {
+			return nil
+		}
+		mid := (lo + hi) / 2
+		nodes[mid] = joined(link(lo, mid), leaves[mid], link(mid+1, hi))
+		return &nodes[mid]
+	}
+	return link(0, len(leaves))
+}
+
+func joined(left *node, l leaf, right *node) node {
+	return node{l, left, right, left.sums().plus(l.own).plus(right.sums())}
+}
+
+func (n *node) sums() sums {
+	if n == nil {
+		return sums{}
+	}
+	return n.total
+}
+
+// with returns the tree with chunk i replaced, sharing all but the path to it.
+func (n *node) with(i int, l leaf) *node {
+	left, own, right := n.left, n.leaf, n.right
+	switch before := int(left.sums().chunks); {
+	case i < before:
+		left = left.with(i, l)
+	case i > before:
+		right = right.with(i-before-1, l)
+	default:
+		own = l
+	}
+	copied := joined(left, own, right)
+	return &copied
+}
+
+// find returns the first chunk through which the sums satisfy reached, or else
+// the last chunk, and the sums before it.
+func (n *node) find(reached func(sums) bool) (found leaf, before sums) {
+	for {
+		upTo := before.plus(n.left.sums())
+		switch through := upTo.plus(n.own); {
+		case n.left != nil && reached(upTo):
+			n = n.left
+		case n.right == nil || reached(through):
+			return n.leaf, upTo
+		default:
+			n, before = n.right, through
+		}
+	}
+}
+
+// from yields the chunks from index i on.
+func (n *node) from(i int, yield func(leaf) bool) bool {
+	if n == nil {
+		return true
+	}
+	before := int(n.left.sums().chunks)
+	return (i >= before || n.left.from(i, yield)) && (i > before || yield(n.leaf)) && n.right.from(i-before-1, yield)
+}

@@ -1,0 +1,143 @@
+package snapshot
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"wattle/analysis/diag"
+	"wattle/analysis/document"
+	"wattle/analysis/syntax"
+	"wattle/analysis/wasm"
+)
+
+// Diagnostic is a problem at a range of the text.
+type Diagnostic struct {
+	document.Range
+	Code    diag.Code
+	Message string
+	Notes   []Note
+}
+
+// Note is a related range of the text.
+type Note struct {
+	document.Range
+	Message string
+}
+
+// HasErrors reports whether any diagnostic is an error.
+func HasErrors(diagnostics []Diagnostic) bool {
+	return slices.ContainsFunc(diagnostics, func(d Diagnostic) bool { return d.Code.Severity() == diag.Error })
+}
+
+func (s *Snapshot) locate(flagged []int) []Diagnostic {
+	var all []Diagnostic
+	for _, index := range flagged {
+		chunk, first := s.Doc.Chunk(index), len(all)
+		for _, problem := range s.problems(index) {
+			d := Diagnostic{Range: s.locateFrom(chunk, problem.At), Code: problem.Code, Message: problem.Message}
+			for _, note := range problem.Notes {
+				d.Notes = append(d.Notes, Note{s.locateFrom(chunk, note.At), note.Message})
+			}
+			all = append(all, d)
+		}
+		slices.SortStableFunc(all[first:], func(a, b Diagnostic) int { return cmp.Compare(a.Start, b.Start) })
+		if len(all) > diag.MaxPerFile {
+			message := fmt.Sprintf("only the first %d problems are listed", diag.MaxPerFile)
+			return append(all[:diag.MaxPerFile], Diagnostic{Range: all[diag.MaxPerFile].Range, Code: diag.TooManyProblems, Message: message})
+		}
+	}
+	return all
+}
+
+// Locate returns the range of a site, or of its declaration's name if that part is not written.
+func (s *Snapshot) Locate(site wasm.Site) document.Range { return s.locateFrom(document.Chunk{}, site) }
+
+func (s *Snapshot) locateFrom(chunk document.Chunk, site wasm.Site) document.Range {
+	if site.Space != wasm.NoSpace {
+		chunk = s.Doc.Chunk(s.Header().Home(site.Owner))
+	}
+	return chunk.Range(s.span(chunk, site))
+}
+
+func (s *Snapshot) span(chunk document.Chunk, site wasm.Site) wasm.Span {
+	switch site.Part {
+	case wasm.SpanPart:
+		return site.Span
+	case wasm.InstrPart:
+		return chunk.Head(site.Span)
+	}
+	for decl, owner := range s.Header().Owners(chunk.Index, chunk.Field) {
+		if owner != site.Owner {
+			continue
+		}
+		if span, ok := chunk.Find(decl, site.Part, site.N); ok {
+			return span
+		}
+		if span, ok := chunk.Find(decl, wasm.NamePart, 0); ok {
+			return span
+		}
+	}
+	return chunk.Keyword()
+}
+
+// Member is a field of a struct, or the element of an array.
+type Member struct {
+	Type  wasm.Index
+	Field int
+}
+
+// MemberAt returns the member that is declared or used at offset, and the range that stands for it.
+func (s *Snapshot) MemberAt(offset int) (Member, document.Range, bool) {
+	chunk := s.Doc.ChunkAt(offset)
+	find := s.memberUse
+	if chunk.Type != nil {
+		find = s.memberDeclaration
+	}
+	member, span, ok := find(chunk, uint32(offset-chunk.Offset))
+	if def := s.Context().Types.Def(member.Type); !ok || def == nil || member.Field >= len(def.Fields) {
+		return Member{}, document.Range{}, false
+	}
+	return member, chunk.Range(span), true
+}
+
+func (s *Snapshot) memberDeclaration(chunk document.Chunk, pos uint32) (member Member, at wasm.Span, ok bool) {
+	for _, owner := range s.Header().Owners(chunk.Index, chunk.Field) {
+		for _, mark := range chunk.Marks { // a clause comes after its parts, and so wins
+			if (mark.Part == wasm.MemberPart || mark.Part == wasm.MemberTypePart) && mark.Span.Holds(pos) {
+				member, at, ok = Member{owner.Index, int(mark.N)}, mark.Span, true
+			}
+		}
+	}
+	return member, at, ok
+}
+
+func (s *Snapshot) memberUse(chunk document.Chunk, pos uint32) (member Member, at wasm.Span, ok bool) {
+	if _, hasCode := s.Header().CodeOwner(chunk.Index, chunk.Field); !hasCode {
+		return member, at, false
+	}
+	resolve := func(symbolic uint32) (wasm.Index, wasm.Span) {
+		n, _ := syntax.RefOf(wasm.Index(symbolic))
+		return s.Header().Resolve(chunk.Index, chunk.Field, n), chunk.Refs[n].Span
+	}
+	for _, in := range chunk.Body.Instrs {
+		info := in.Op.Info()
+		if info.A != wasm.TypeSpace || !in.Origin.Holds(pos) || !chunk.Head(in.Origin).Holds(pos) {
+			continue
+		}
+		member.Type, _ = resolve(in.A)
+		if info.B == wasm.FieldSpace {
+			field, _ := resolve(in.B)
+			member.Field = int(field)
+			return member, chunk.Head(in.Origin), true
+		}
+		if info.B == wasm.TypeSpace {
+			if source, span := resolve(in.B); span.Holds(pos) {
+				return Member{Type: source}, span, true
+			}
+		}
+		def := s.Context().Types.Def(member.Type)
+		return member, chunk.Head(in.Origin), def != nil && def.Kind == wasm.ArrayKind
+	}
+	return member, at, false
+}

@@ -1,0 +1,131 @@
+// Package snapshot ties a text to what is known about it, and keeps that
+// knowledge across edits. It is the way into the analysis.
+//
+// A snapshot is immutable and safe for concurrent use. Work is done on demand. An
+// edit that the header admits costs one chunk; any other edit starts a new header,
+// under which each chunk is checked again, though none is parsed again.
+package snapshot
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"wattle/analysis/bind"
+	"wattle/analysis/document"
+	"wattle/analysis/syntax"
+	"wattle/analysis/validate"
+	"wattle/analysis/wasm"
+)
+
+// Options say what a module is checked against.
+type Options struct {
+	Features wasm.Features
+}
+
+// DefaultOptions allow Wasm 3.0, threads and legacy exceptions.
+var DefaultOptions = Options{Features: wasm.AllFeatures}
+
+// Work counts what a snapshot and those edited from it have done.
+type Work struct{ Parsed, Headers, Checked, Summarized atomic.Int64 }
+
+// Snapshot is one version of a text.
+type Snapshot struct {
+	Doc     *document.Document
+	Options Options
+	Work    *Work
+
+	generation *generation
+	suspects   []int // the chunks that were edited or had problems, in order
+	cleared    bool  // every other chunk is known to have none
+	settled    atomic.Pointer[[]int]
+}
+
+// generation is what snapshots with the same header share.
+type generation struct {
+	once    sync.Once
+	ready   atomic.Bool
+	header  *bind.Header
+	context *validate.Context
+	results []atomic.Pointer[result] // by chunk; each is for one version of it
+}
+
+// Open returns the snapshot of a text, which must not exceed document.MaxSize.
+func Open(text string, options Options) *Snapshot {
+	s := &Snapshot{Doc: document.Open(text), Options: options, Work: &Work{}, generation: &generation{}}
+	s.Work.Parsed.Add(int64(s.Doc.Len()))
+	return s
+}
+
+// WithOptions returns the same text under other options.
+func (s *Snapshot) WithOptions(options Options) *Snapshot {
+	if options == s.Options {
+		return s
+	}
+	return &Snapshot{Doc: s.Doc, Options: options, Work: s.Work, generation: &generation{}}
+}
+
+// Edit returns the snapshot after an edit.
+func (s *Snapshot) Edit(edit document.Edit) *Snapshot {
+	doc, change := s.Doc.Edit(edit)
+	s.Work.Parsed.Add(int64(change.Added))
+	next := &Snapshot{Doc: doc, Options: s.Options, Work: s.Work, generation: s.generation, cleared: s.cleared}
+
+	suspects := s.suspects
+	if settled := s.settled.Load(); settled != nil {
+		suspects, next.cleared = *settled, true
+	}
+	before, _ := slices.BinarySearch(suspects, change.First)
+	after, _ := slices.BinarySearch(suspects, change.First+change.Removed)
+	next.suspects = slices.Clone(suspects[:before])
+	for n := range change.Added {
+		next.suspects = append(next.suspects, change.First+n)
+	}
+	for _, chunk := range suspects[after:] {
+		next.suspects = append(next.suspects, chunk+change.Added-change.Removed)
+	}
+
+	if !s.admits(doc, change) {
+		next.generation, next.cleared = &generation{}, false
+	}
+	return next
+}
+
+func (s *Snapshot) admits(doc *document.Document, change document.Change) bool {
+	if change.Added != change.Removed || !s.generation.ready.Load() {
+		return false
+	}
+	for chunk := change.First; chunk < change.First+change.Added; chunk++ {
+		if !s.generation.header.Admits(chunk, s.Doc.Chunk(chunk).Field, doc.Chunk(chunk).Field) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Snapshot) bound() *generation {
+	g := s.generation
+	g.once.Do(func() {
+		g.header = bind.NewHeader(s.Fields())
+		g.context = validate.NewContext(g.header.Module, s.Options.Features, g.header.Referenced)
+		g.results = make([]atomic.Pointer[result], s.Doc.Len())
+		g.ready.Store(true)
+		s.Work.Headers.Add(1)
+	})
+	return g
+}
+
+// Fields lists the parsed chunks.
+func (s *Snapshot) Fields() []*syntax.Field {
+	fields := make([]*syntax.Field, 0, s.Doc.Len())
+	for chunk := range s.Doc.Chunks {
+		fields = append(fields, chunk.Field)
+	}
+	return fields
+}
+
+// Header returns the module's declarations and names.
+func (s *Snapshot) Header() *bind.Header { return s.bound().header }
+
+// Context returns the module with its canonical types.
+func (s *Snapshot) Context() *validate.Context { return s.bound().context }

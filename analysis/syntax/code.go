@@ -1,0 +1,231 @@
+package syntax
+
+import (
+	"wattle/analysis/diag"
+	"wattle/analysis/wasm"
+)
+
+// frame is a construct that is open in a body.
+type frame struct {
+	state    frameState
+	instr    wasm.Instr // waits here while folded operands come first
+	arm      wasm.Op    // what started the current arm
+	opener   int        // where a block's instruction was emitted
+	label    string
+	shadowed int // the depth of an outer block with the same label, or 0
+}
+
+type frameState uint8
+
+const (
+	inFlatBlock   frameState = iota // until end
+	inFoldedBlock                   // until )
+	inArm                           // of a folded if or try, until )
+	inOperands                      // of a folded instruction
+	inCondition                     // of a folded if, until (then
+	betweenArms
+)
+
+func (p *Parser) emit(in wasm.Instr) { p.f.Body.Instrs = append(p.f.Body.Instrs, in) }
+
+func (p *Parser) top() *frame { return &p.frames[len(p.frames)-1] }
+
+// expression reads instructions up to the parenthesis that ends them, and leaves that.
+func (p *Parser) expression() {
+	for len(p.frames) > 0 || p.tok.Kind != Close {
+		p.step()
+	}
+	p.emit(wasm.Instr{Op: wasm.OpEnd, Origin: p.tok.Span()})
+}
+
+// foldedExpression reads one folded instruction as a whole expression.
+func (p *Parser) foldedExpression() {
+	for p.step(); len(p.frames) > 0; {
+		p.step()
+	}
+	p.emit(wasm.Instr{Op: wasm.OpEnd, Origin: span(p.prevEnd-1, p.prevEnd)})
+}
+
+func (p *Parser) step() {
+	state := inFlatBlock
+	if len(p.frames) > 0 {
+		state = p.top().state
+	}
+	switch kind := p.tok.Kind; {
+	case kind == Word && state <= inArm:
+		p.flat()
+	case kind == Close:
+		p.closeFrame()
+	case state == betweenArms:
+		p.foldedArm()
+	case state == inCondition && p.open("then"):
+		p.enterBlock(p.top())
+		p.top().state = inArm
+	case kind == Open:
+		p.folded()
+	case state <= inArm:
+		p.expected("an instruction")
+	default:
+		p.expected("an operand in parentheses, or `)`")
+	}
+}
+
+func (p *Parser) op() wasm.Op {
+	op, ok := wasm.Lookup(p.word())
+	if !ok {
+		p.unknownInstruction()
+	}
+	return op
+}
+
+func opensBlock(op wasm.Op) bool {
+	form := op.Info().Form
+	return form == wasm.BlockForm || form == wasm.TryTableForm
+}
+
+func continuesBlock(op wasm.Op) bool {
+	return op == wasm.OpEnd || op == wasm.OpElse || op == wasm.OpCatch || op == wasm.OpCatchAll || op == wasm.OpDelegate
+}
+
+// instruction reads the name and immediates of op into in, and returns a block's label.
+func (p *Parser) instruction(op wasm.Op, in *wasm.Instr) (label string) {
+	*in = wasm.Instr{Op: op, Origin: p.tok.Span()}
+	p.next()
+	if info := op.Info(); info.Form != wasm.PlainForm {
+		if opensBlock(op) {
+			label, _ = p.optionalName()
+		}
+		p.immediates(info, in)
+		in.Origin.End = uint32(p.prevEnd)
+	}
+	return label
+}
+
+func (p *Parser) flat() {
+	op := p.op()
+	if continuesBlock(op) {
+		p.flatArm(op)
+		return
+	}
+	var in wasm.Instr
+	if label := p.instruction(op, &in); opensBlock(op) {
+		p.frames = append(p.frames, frame{state: inFlatBlock, instr: in, label: label})
+		p.enterBlock(p.top())
+	} else {
+		p.emit(in)
+	}
+}
+
+func (p *Parser) folded() {
+	op := p.op()
+	if continuesBlock(op) {
+		p.expected("an instruction")
+	}
+	p.frames = append(p.frames, frame{state: inOperands})
+	top := p.top()
+	switch top.label = p.instruction(op, &top.instr); {
+	case op == wasm.OpIf:
+		top.state = inCondition
+	case op == wasm.OpTry:
+		if !p.open("do") {
+			p.expected("`(do`")
+		}
+		top.state = inArm
+		p.enterBlock(top)
+	case opensBlock(op):
+		top.state = inFoldedBlock
+		p.enterBlock(top)
+	}
+}
+
+func (p *Parser) enterBlock(f *frame) {
+	f.arm, f.opener = f.instr.Op, len(p.f.Body.Instrs)
+	p.emit(f.instr)
+	p.depth++
+	if f.label != "" {
+		f.shadowed, p.labels[f.label] = p.labels[f.label], p.depth
+	}
+}
+
+func (p *Parser) leaveBlock() {
+	if f := p.top(); f.shadowed != 0 {
+		p.labels[f.label] = f.shadowed
+	} else if f.label != "" {
+		delete(p.labels, f.label)
+	}
+	p.depth--
+	p.frames = p.frames[:len(p.frames)-1]
+}
+
+// follows reports whether op may come after an arm that was started by arm.
+func follows(arm, op wasm.Op) bool {
+	switch op {
+	case wasm.OpElse:
+		return arm == wasm.OpIf
+	case wasm.OpCatch, wasm.OpCatchAll:
+		return arm == wasm.OpTry || arm == wasm.OpCatch
+	case wasm.OpDelegate:
+		return arm == wasm.OpTry
+	}
+	return op == wasm.OpEnd
+}
+
+func (p *Parser) flatArm(op wasm.Op) {
+	if len(p.frames) == 0 || p.top().state != inFlatBlock || !follows(p.top().arm, op) {
+		p.fail(diag.UnexpectedToken, p.tok.Span(), "no open block can take this `%s`", op)
+	}
+	label := p.top().label
+	if p.top().arm = op; op == wasm.OpEnd || op == wasm.OpDelegate {
+		p.leaveBlock()
+	}
+	var in wasm.Instr
+	p.instruction(op, &in)
+	if p.tok.Kind == ID && op != wasm.OpCatch && op != wasm.OpDelegate {
+		if NameOf(p.word()) != label {
+			p.fail(diag.LabelMismatch, p.tok.Span(), "%s is not the label of the block that this `%s` belongs to", excerpt(p.word()), op)
+		}
+		in.Origin.End = uint32(p.tok.End)
+		p.next()
+	}
+	p.emit(in)
+}
+
+func (p *Parser) foldedArm() {
+	top := p.top()
+	op, _ := wasm.Lookup(p.word())
+	if p.tok.Kind != Open || op == wasm.OpEnd || !follows(top.arm, op) {
+		p.expected("the next arm of the `" + top.instr.Op.String() + "`, or `)`")
+	}
+	opener := top.opener
+	if top.arm, top.state = op, inArm; op == wasm.OpDelegate {
+		p.leaveBlock()
+	}
+	var in wasm.Instr
+	if p.instruction(op, &in); op == wasm.OpDelegate {
+		p.close()
+		p.close()
+		in.Origin.End = uint32(p.prevEnd)
+		p.f.Body.Instrs[opener].Origin.End = in.Origin.End
+	}
+	p.emit(in)
+}
+
+func (p *Parser) closeFrame() {
+	switch top := p.top(); top.state {
+	case inFlatBlock:
+		p.fail(diag.UnexpectedToken, top.instr.Origin, "this `%s` has no `end`", top.instr.Op)
+	case inCondition:
+		p.expected("`(then`")
+	case inArm:
+		top.state = betweenArms
+	case inOperands:
+		top.instr.Origin.End = uint32(p.tok.End)
+		p.emit(top.instr)
+		p.frames = p.frames[:len(p.frames)-1]
+	default:
+		p.f.Body.Instrs[top.opener].Origin.End = uint32(p.tok.End)
+		p.emit(wasm.Instr{Op: wasm.OpEnd, Origin: p.tok.Span()})
+		p.leaveBlock()
+	}
+	p.next()
+}

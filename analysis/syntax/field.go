@@ -1,0 +1,199 @@
+// Package syntax cuts WebAssembly text into chunks and parses each on its own.
+//
+// A chunk is one module field, one type of a rec group, or the opening of a
+// module or group. It has the comments above it and the parentheses that close
+// after it. Parsing a chunk needs no context and always returns a result. Names
+// stay symbolic, so that the result outlives edits to the rest of the file.
+package syntax
+
+import (
+	"reflect"
+	"slices"
+
+	"wattle/analysis/diag"
+	"wattle/analysis/wasm"
+)
+
+// Kind says what a chunk holds.
+type Kind uint8
+
+// The kinds of chunk.
+const (
+	UnknownKind Kind = iota // no field, or one with an unknown keyword
+	ModuleKind
+	RecKind
+	TypeKind
+	ImportKind
+	ExportKind
+	FuncKind
+	TableKind
+	MemoryKind
+	GlobalKind
+	TagKind
+	ElemKind
+	DataKind
+	StartKind
+)
+
+var fieldKeywords = []string{"", "module", "rec", "type", "import", "export", "func", "table", "memory", "global", "tag", "elem", "data", "start"}
+
+func kindOf(keyword string) Kind {
+	for kind, candidate := range fieldKeywords {
+		if keyword == candidate {
+			return Kind(kind)
+		}
+	}
+	return UnknownKind
+}
+
+func (k Kind) String() string { return fieldKeywords[k] }
+
+// Space returns the space that a field of this kind, other than an import, adds to.
+func (k Kind) Space() wasm.Space { return kindSpaces[k] }
+
+var kindSpaces = [...]wasm.Space{
+	TypeKind: wasm.TypeSpace, ExportKind: wasm.ExportSpace, FuncKind: wasm.FuncSpace, TableKind: wasm.TableSpace,
+	MemoryKind: wasm.MemorySpace, GlobalKind: wasm.GlobalSpace, TagKind: wasm.TagSpace, ElemKind: wasm.ElemSpace,
+	DataKind: wasm.DataSpace, StartKind: wasm.StartSpace,
+}
+
+// Field is a parsed chunk. It is immutable, and its spans are relative to Text.
+type Field struct {
+	Text string
+	Kind Kind
+	Span wasm.Span // from its opening parenthesis to its closing one
+	Name string
+
+	Type  *wasm.TypeDef // of a type field
+	Decls []Decl        // what any other field declares: itself, then its inline exports and segment
+	Body  wasm.Body     // belongs to the inline segment, if there is one
+
+	Refs       []Ref
+	HeaderRefs int // how many of Refs the declarations may use
+	Signatures []Signature
+	Marks      []Mark
+	Closers    int // parentheses that close after the field
+	Problems   diag.List
+}
+
+// Decl is an item that a field declares.
+type Decl struct {
+	Space wasm.Space
+	wasm.Item
+}
+
+// An index in a Field has the symbolic bit, and is then a position in Refs.
+// Only labels and most locals are plain numbers.
+const (
+	symbolic wasm.Index = wasm.Unresolved + 1
+	// Self is the index of the field's first declaration.
+	Self = symbolic | wasm.Unresolved
+)
+
+// RefOf returns the position in Refs that a symbolic index stands for.
+func RefOf(i wasm.Index) (ref int, ok bool) { return int(i &^ symbolic), i&symbolic != 0 }
+
+// IndexOf returns the symbolic index for a position in Refs.
+func IndexOf(ref int) wasm.Index { return symbolic | wasm.Index(ref) }
+
+// Ref is a mention of an index. That of a struct field follows that of its type.
+type Ref struct {
+	Span  wasm.Span // empty where the text leaves index 0 out
+	Value uint32
+	Space wasm.Space
+	Form  RefForm
+}
+
+// RefForm is a way to write an index.
+type RefForm uint8
+
+// The forms of reference.
+const (
+	ByName      RefForm = iota
+	ByNumber            // Value is the index
+	BySignature         // Value is a position in Signatures
+	AfterParams         // Value counts locals, after the parameters of the function's type
+)
+
+// Signature is a function type written inline. It may stand next to a type index.
+type Signature struct {
+	Index           wasm.Index // symbolic, or 0 if there is none
+	Params, Results []wasm.Type
+}
+
+// Mark locates a part of declaration Decl.
+type Mark struct {
+	Span wasm.Span
+	Decl uint32
+	N    uint32
+	Part wasm.Part
+}
+
+// Broken reports whether f has a syntax error.
+func (f *Field) Broken() bool { return len(f.Problems) > 0 }
+
+// Keyword returns the span of the field's opening parenthesis and keyword.
+func (f *Field) Keyword() wasm.Span { return f.TokenAt(f.Span.Start).Span() }
+
+// TokenAt returns the first token from pos on.
+func (f *Field) TokenAt(pos uint32) Token { return newLexer(f.Text, int(pos)).tok }
+
+// Find returns the span of a part of a declaration, if it is written.
+func (f *Field) Find(decl int, part wasm.Part, n uint32) (wasm.Span, bool) {
+	for _, m := range f.Marks {
+		if m.Part == part && m.N == n && int(m.Decl) == decl {
+			return m.Span, true
+		}
+	}
+	return wasm.Span{}, false
+}
+
+// Head returns an instruction's name and immediates, given its origin.
+func (f *Field) Head(origin wasm.Span) wasm.Span {
+	l := newLexer(f.Text[:origin.End], int(origin.Start))
+	if l.tok.Kind != Open {
+		return origin
+	}
+	start, depth := l.tok.word, 0
+	for l.next(); l.tok.Kind != EOF; l.next() {
+		if depth == 0 && (l.tok.Kind == Close || startsCode(&l)) {
+			break
+		}
+		depth += l.tok.nesting()
+	}
+	return span(start, l.prevEnd)
+}
+
+func startsCode(l *lexer) bool {
+	word := l.word()
+	_, isInstr := wasm.Lookup(word)
+	return l.tok.Kind != Open && isInstr ||
+		l.tok.Kind == Open && (word == "then" || word == "do" || isInstr && !slices.Contains(wasm.CatchKeywords, word))
+}
+
+func (t Token) nesting() int {
+	switch t.Kind {
+	case Open:
+		return 1
+	case Close:
+		return -1
+	}
+	return 0
+}
+
+// SameHeader reports whether f and g declare the same things in the same words.
+func (f *Field) SameHeader(g *Field) bool {
+	if f.Kind != g.Kind || f.Name != g.Name || f.HeaderRefs != g.HeaderRefs ||
+		!reflect.DeepEqual(f.Type, g.Type) || !reflect.DeepEqual(f.Decls, g.Decls) {
+		return false
+	}
+	return slices.EqualFunc(f.Refs[:f.HeaderRefs], g.Refs[:g.HeaderRefs], func(a, b Ref) bool {
+		if a.Space != b.Space || a.Form != b.Form {
+			return false
+		}
+		if a.Form == BySignature {
+			return reflect.DeepEqual(f.Signatures[a.Value], g.Signatures[b.Value])
+		}
+		return a.Span.In(f.Text) == b.Span.In(g.Text)
+	})
+}

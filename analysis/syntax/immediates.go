@@ -1,0 +1,218 @@
+package syntax
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"wattle/analysis/diag"
+	"wattle/analysis/wasm"
+)
+
+func (p *Parser) immediates(info *wasm.Info, in *wasm.Instr) {
+	switch info.Form {
+	case wasm.IndicesForm:
+		p.indices(info, in)
+	case wasm.I32Form:
+		in.SetWide(p.number(parseInteger, 32, "an integer"))
+	case wasm.I64Form:
+		in.SetWide(p.number(parseInteger, 64, "an integer"))
+	case wasm.F32Form:
+		in.SetWide(p.number(parseFloat, 32, "a float"))
+	case wasm.F64Form:
+		in.SetWide(p.number(parseFloat, 64, "a float"))
+	case wasm.V128Form:
+		p.vectorConstant(in)
+	case wasm.ShuffleForm:
+		p.lanes(in, parseUnsigned, 8, "a lane index")
+	case wasm.LaneForm:
+		in.Lane = p.lane()
+	case wasm.LabelsForm:
+		p.list(in, func() {
+			for p.extra(p.label()); p.atIndex(); {
+				p.extra(p.label())
+			}
+		})
+	case wasm.CountForm:
+		in.A, in.B = uint32(p.index(info.A)), uint32(p.number(parseUnsigned, 32, "a count"))
+	case wasm.IndirectForm:
+		in.B = p.storage(info.B, p.atIndex(), in)
+		in.A = uint32(p.useType(p.typeUse(false)))
+	case wasm.MemoryForm:
+		p.memoryArgument(info, in)
+	case wasm.BlockForm:
+		in.A = uint32(p.blockType())
+	case wasm.TryTableForm:
+		in.A = uint32(p.blockType())
+		p.list(in, p.catchClauses)
+	case wasm.HeapForm:
+		in.A = uint32(p.heapType().OrNull())
+	case wasm.RefForm:
+		in.A = uint32(p.refType())
+	case wasm.SelectForm:
+		p.selectType(in)
+	case wasm.BranchCastForm:
+		in.A, in.B, in.C = p.label(), uint32(p.refType()), uint32(p.refType())
+	}
+}
+
+func isStorage(space wasm.Space) bool { return space == wasm.TableSpace || space == wasm.MemorySpace }
+
+// indices reads one or two indices. That of a table or memory comes first, and may be left out.
+func (p *Parser) indices(info *wasm.Info, in *wasm.Instr) {
+	switch {
+	case info.A == wasm.LocalSpace:
+		in.A = p.local()
+	case info.A == wasm.LabelSpace:
+		in.A = p.label()
+	case isStorage(info.A):
+		present := p.atIndex()
+		if in.A = p.storage(info.A, present, in); info.B != wasm.NoSpace {
+			in.B = p.storage(info.B, present, in)
+		}
+	case isStorage(info.B):
+		ahead := *p
+		ahead.next()
+		in.B = p.storage(info.B, p.atIndex() && ahead.atIndex(), in)
+		in.A = uint32(p.index(info.A))
+	default:
+		if in.A = uint32(p.index(info.A)); info.B != wasm.NoSpace {
+			in.B = uint32(p.index(info.B))
+		}
+	}
+}
+
+func (p *Parser) storage(space wasm.Space, present bool, in *wasm.Instr) uint32 {
+	return uint32(p.optionalIndex(space, present, int(in.Origin.Start)))
+}
+
+func (p *Parser) local() uint32 {
+	if p.tok.Kind != ID {
+		at := p.tok.Span()
+		n := uint32(p.number(parseUnsigned, 32, "a local"))
+		if n >= uint32(wasm.Unresolved) {
+			p.fail(diag.UnknownIndex, at, "there is no local %d", n)
+		}
+		return n
+	}
+	n, ok := p.members[NameOf(p.word())]
+	if !ok {
+		return uint32(p.index(wasm.LocalSpace)) // reported with the other undefined names
+	}
+	at := p.tok.Span()
+	if p.next(); p.params < 0 {
+		return uint32(p.refer(Ref{Span: at, Value: uint32(n), Space: wasm.LocalSpace, Form: AfterParams}))
+	}
+	return uint32(n)
+}
+
+func (p *Parser) label() uint32 {
+	if p.tok.Kind != ID {
+		return uint32(p.number(parseUnsigned, 32, "a label"))
+	}
+	depth, ok := p.labels[NameOf(p.word())]
+	if !ok {
+		p.fail(diag.UndefinedName, p.tok.Span(), "no enclosing block has the label %s", excerpt(p.word()))
+	}
+	p.next()
+	return uint32(p.depth - depth)
+}
+
+func (p *Parser) extra(words ...uint32) { p.f.Body.Extra = append(p.f.Body.Extra, words...) }
+
+// list makes what read adds to Extra the list of in.
+func (p *Parser) list(in *wasm.Instr, read func()) {
+	in.B = uint32(len(p.f.Body.Extra))
+	read()
+	in.C = uint32(len(p.f.Body.Extra)) - in.B
+}
+
+func (p *Parser) catchClauses() {
+	for p.tok.Kind == Open {
+		flags := slices.Index(wasm.CatchKeywords, p.word())
+		if flags < 0 {
+			return
+		}
+		p.next()
+		var tag wasm.Index
+		if flags&wasm.CatchAll == 0 {
+			tag = p.index(wasm.TagSpace)
+		}
+		p.extra(uint32(flags), uint32(tag), p.label())
+		p.close()
+	}
+}
+
+func (p *Parser) selectType(in *wasm.Instr) {
+	if !p.atOpen("result") {
+		return
+	}
+	p.types = p.types[:0]
+	p.typeLists("result")
+	if in.B, in.C = uint32(len(p.types)), 1; in.B > 0 {
+		in.A = uint32(p.types[0])
+	}
+}
+
+func (p *Parser) lane() uint8 { return uint8(p.number(parseUnsigned, 8, "a lane index")) }
+
+func (p *Parser) memoryArgument(info *wasm.Info, in *wasm.Instr) {
+	hasMemory := p.atIndex()
+	if info.Lanes > 0 && p.atNumber() { // a lone number is the lane
+		ahead := *p
+		ahead.next()
+		hasMemory = ahead.atNumber() || ahead.atSetting("offset=") || ahead.atSetting("align=")
+	}
+	in.A, in.Align = p.storage(info.A, hasMemory, in), info.Align
+	if p.atSetting("offset=") {
+		in.SetWide(p.setting("offset="))
+	}
+	if at := p.tok.Span(); p.atSetting("align=") {
+		align := p.setting("align=")
+		if bits.OnesCount64(align) != 1 {
+			p.fail(diag.LiteralRange, at, "an alignment must be a power of two")
+		}
+		in.Align = uint8(bits.TrailingZeros64(align))
+	}
+	if info.Lanes > 0 {
+		in.Lane = p.lane()
+	}
+}
+
+func (p *Parser) atSetting(key string) bool {
+	return p.tok.Kind == Word && strings.HasPrefix(p.word(), key)
+}
+
+func (p *Parser) setting(key string) uint64 {
+	p.tok.word += len(key)
+	return p.number(parseUnsigned, 64, "an unsigned integer")
+}
+
+func (p *Parser) vectorConstant(in *wasm.Instr) {
+	for i, shape := range []string{"i8x16", "i16x8", "i32x4", "i64x2", "f32x4", "f64x2"} {
+		if !p.keyword(shape) {
+			continue
+		}
+		if shape[0] == 'i' {
+			p.lanes(in, parseInteger, 8<<i, "an integer")
+		} else {
+			p.lanes(in, parseFloat, 2<<i, "a float")
+		}
+		return
+	}
+	p.expected("a shape, such as `i32x4`")
+}
+
+// lanes reads 128 bits, in lanes of the given size.
+func (p *Parser) lanes(in *wasm.Instr, parse func(string, int) (uint64, numberStatus), size int, what string) {
+	var vector [16 + 8]byte
+	for at := 0; at < 16; at += size / 8 {
+		binary.LittleEndian.PutUint64(vector[at:], p.number(parse, size, what))
+	}
+	p.list(in, func() {
+		for word := range slices.Chunk(vector[:16], 4) {
+			p.extra(binary.LittleEndian.Uint32(word))
+		}
+	})
+}

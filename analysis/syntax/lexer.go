@@ -1,0 +1,294 @@
+package syntax
+
+import (
+	"math/bits"
+	"strings"
+
+	"wattle/analysis/diag"
+	"wattle/analysis/wasm"
+)
+
+// TokenKind classifies a token.
+type TokenKind uint8
+
+// The kinds of token. Spaces, comments and annotations lie between tokens.
+const (
+	EOF      TokenKind = iota
+	Open               // a parenthesis, with the keyword that follows it
+	Close              // a closing parenthesis
+	Word               // a keyword or a number
+	ID                 // $name or $"name"
+	String             // a string, with its quotes
+	Reserved           // legal in annotations only
+	Bad                // legal nowhere
+)
+
+// Token is a range of the text.
+type Token struct {
+	Kind       TokenKind
+	Start, End int
+	word       int // where the keyword of an Open starts; otherwise Start
+}
+
+// Span returns the range of t.
+func (t Token) Span() wasm.Span { return span(t.Start, t.End) }
+
+func span(start, end int) wasm.Span { return wasm.Span{Start: uint32(start), End: uint32(end)} }
+
+// fault says what is wrong with a Bad token.
+type fault struct {
+	code    diag.Code
+	at      wasm.Span
+	message string
+}
+
+// lexer reads one token at a time. A copy of it is a way to look ahead.
+type lexer struct {
+	text    string
+	tok     Token
+	prevEnd int
+	fault   *fault
+	*progress
+}
+
+// progress is what a lexer learns, even by looking ahead.
+type progress struct {
+	farthest    int          // the end of the last token of a lookahead
+	unclosed    map[int]bool // comment openers known to have no end
+	sawUnclosed bool
+}
+
+func newLexer(text string, pos int) lexer {
+	l := lexer{text: text, progress: new(progress)}
+	l.seek(pos)
+	return l
+}
+
+func (l *lexer) seek(pos int) {
+	l.tok.End = pos
+	l.next()
+}
+
+// word returns the current token's text, or the keyword of an Open.
+func (l *lexer) word() string { return l.text[l.tok.word:l.tok.End] }
+
+func (l *lexer) next() {
+	l.prevEnd = l.tok.End
+	l.scan()
+	if l.tok.Kind == Open && (l.tok.word == l.tok.End || l.text[l.tok.word] == '@') {
+		l.openSlowly()
+	}
+}
+
+// openSlowly handles annotations, and a parenthesis that stands apart from its keyword.
+func (l *lexer) openSlowly() {
+	l.skipAnnotations()
+	if l.tok.Kind != Open || l.tok.word != l.tok.End {
+		return
+	}
+	paren := l.tok
+	l.scan()
+	l.skipAnnotations()
+	l.farthest = max(l.farthest, l.tok.End)
+	if l.tok.Kind == Word {
+		paren.word, paren.End = l.tok.Start, l.tok.End
+	}
+	l.tok = paren
+}
+
+func (l *lexer) skipAnnotations() {
+	for l.tok.Kind == Open && isAnnotation(l.word()) {
+		opener := l.tok
+		var first *fault
+		for depth := 1; depth > 0; {
+			switch l.scan(); l.tok.Kind {
+			case Open:
+				depth++
+			case Close:
+				depth--
+			case Bad:
+				first = firstFault(first, l.fault)
+			case EOF:
+				first = firstFault(first, &fault{diag.UnclosedParen, opener.Span(), "this annotation is never closed"})
+				depth = 0
+			}
+		}
+		if first != nil {
+			l.tok, l.fault = Token{Bad, opener.Start, l.tok.End, opener.Start}, first
+			return
+		}
+		l.scan()
+	}
+}
+
+func firstFault(a, b *fault) *fault {
+	if a != nil {
+		return a
+	}
+	return b
+}
+
+func isAnnotation(word string) bool {
+	return len(word) > 1 && word[0] == '@' && (word[1] != '"' || isQuotedName(word[1:]))
+}
+
+// The classes of byte.
+const (
+	illegalByte = iota
+	idByte
+	spaceByte
+	reservedByte // continues a token, but makes it reserved
+	parenByte
+)
+
+var byteClass = func() (class [256]uint8) {
+	for c := '!'; c <= '~'; c++ {
+		class[c] = idByte
+	}
+	for set, value := range map[string]uint8{" \t\n\r": spaceByte, `",;[]{}`: reservedByte, "()": parenByte} {
+		for _, c := range set {
+			class[c] = value
+		}
+	}
+	return class
+}()
+
+// IsPlainName reports whether name needs no quotes after its dollar sign.
+func IsPlainName(name string) bool { return name != "" && skipID(name, 0) == len(name) }
+
+func skipID(text string, pos int) int {
+	for pos < len(text) && byteClass[text[pos]] == idByte {
+		pos++
+	}
+	return pos
+}
+
+const everyByte = 0x0101010101010101
+
+func load64(text string, pos int) uint64 {
+	b := text[pos : pos+8]
+	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+		uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+}
+
+// skipSpace goes eight bytes at a time, since indentation is most of a compiler dump.
+func skipSpace(text string, pos int) int {
+	for pos < len(text) && byteClass[text[pos]] == spaceByte {
+		pos++
+		for pos+8 <= len(text) {
+			others := load64(text, pos) ^ ' '*everyByte
+			if others != 0 {
+				pos += bits.TrailingZeros64(others) / 8
+				break
+			}
+			pos += 8
+		}
+	}
+	return pos
+}
+
+// scan reads the token after the current one. To it, an annotation is ordinary tokens.
+func (l *lexer) scan() {
+	text, pos := l.text, l.tok.End
+	for {
+		if pos = skipSpace(text, pos); pos == len(text) {
+			l.tok = Token{EOF, pos, pos, pos}
+			return
+		}
+		switch c := text[pos]; {
+		case byteClass[c] == idByte:
+			l.tok = Token{Word, pos, skipID(text, pos+1), pos}
+			if c == '$' {
+				l.tok.Kind = ID
+			}
+			if end := l.tok.End; end < len(text) && byteClass[text[end]] == reservedByte || c == '$' && end == pos+1 {
+				l.scanIrregular(pos)
+			}
+		case c == ')':
+			l.tok = Token{Close, pos, pos + 1, pos}
+		case c == '(' && !strings.HasPrefix(text[pos:], "(;"):
+			l.scanOpen(pos)
+		case c == '(':
+			end, closed := l.blockComment(pos)
+			if closed {
+				pos = end
+				continue
+			}
+			l.bad(pos, end, fault{diag.UnclosedComment, span(pos, pos+2), "this comment is never closed; end it with ;)"})
+		case strings.HasPrefix(text[pos:], ";;"):
+			pos = lineEnd(text, pos)
+			continue
+		case byteClass[c] == reservedByte:
+			l.scanIrregular(pos)
+		default:
+			l.scanIllegal(pos)
+		}
+		return
+	}
+}
+
+func (l *lexer) scanOpen(pos int) {
+	end := skipID(l.text, pos+1)
+	if end < len(l.text) && byteClass[l.text[end]] == reservedByte {
+		if l.text[pos+1:end] == "@" && l.text[end] == '"' {
+			end, _ = scanString(l.text, end)
+		} else if l.text[pos+1] != '@' {
+			end = pos + 1
+		}
+	} else if end > pos+1 && l.text[pos+1] == '$' {
+		end = pos + 1
+	}
+	l.tok = Token{Open, pos, end, pos + 1}
+}
+
+// scanIrregular reads a token that holds a string or a reserved character.
+func (l *lexer) scanIrregular(start int) {
+	text, pos := l.text, start
+	var first *fault
+	quoteStart, quoteEnd := -1, -1
+	for pos < len(text) && !strings.HasPrefix(text[pos:], ";;") {
+		if class := byteClass[text[pos]]; text[pos] == '"' {
+			end, f := scanString(text, pos)
+			quoteStart, quoteEnd, pos, first = pos, end, end, firstFault(first, f)
+		} else if class == idByte || class == reservedByte {
+			pos++
+		} else {
+			break
+		}
+	}
+	l.tok = Token{Reserved, start, pos, start}
+	switch word := text[start:pos]; {
+	case first != nil:
+		l.bad(start, pos, *first)
+	case quoteStart == start && quoteEnd == pos:
+		l.tok.Kind = String
+	case word[0] != '$':
+		if IsPlainName(word) {
+			l.tok.Kind = Word
+		}
+	case quoteStart == start+1 && quoteEnd == pos && isQuotedName(word[1:]), IsPlainName(word[1:]):
+		l.tok.Kind = ID
+	}
+}
+
+func (l *lexer) scanIllegal(start int) {
+	end := start
+	for end < len(l.text) && byteClass[l.text[end]] == illegalByte {
+		end++
+	}
+	l.bad(start, end, illegalCharacter(l.text, start))
+}
+
+func (l *lexer) bad(start, end int, f fault) { l.tok, l.fault = Token{Bad, start, end, start}, &f }
+
+// Tokens yields the tokens in a range of text.
+func Tokens(text string, within wasm.Span) func(yield func(Token) bool) {
+	return func(yield func(Token) bool) {
+		for l := newLexer(text[:within.End], int(within.Start)); l.tok.Kind != EOF && yield(l.tok); {
+			l.next()
+		}
+	}
+}
+
+// Word returns the text of t, or the keyword of an Open.
+func (t Token) Word(text string) string { return text[t.word:t.End] }

@@ -1,0 +1,237 @@
+package syntax
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"wattle/analysis/diag"
+	"wattle/analysis/wasm"
+)
+
+// Parser parses chunks one after another, reusing its memory.
+type Parser struct {
+	lexer
+	f        Field // its lists are scratch space until finish copies them
+	inHeader bool
+	frames   []frame
+	labels   map[string]int // the depth of the innermost block with each name
+	depth    int            // of blocks
+	members  map[string]int // parameters and locals, or fields, by name
+	params   int            // how many the function has, or -1 if only its type knows
+	types    []wasm.Type
+}
+
+// bailout unwinds the parser from a syntax error.
+type bailout struct{}
+
+// Parse parses one chunk.
+func (p *Parser) Parse(text string) *Field {
+	p.reset(text)
+	if !p.attempt(p.chunk) {
+		p.recoverFromError()
+	}
+	if !utf8.ValidString(text) {
+		p.reportEncoding()
+	}
+	return p.finish()
+}
+
+func (p *Parser) reset(text string) {
+	old := &p.f
+	p.f = Field{
+		Text: text, Decls: old.Decls[:0], Refs: old.Refs[:0], Signatures: old.Signatures[:0], Marks: old.Marks[:0],
+		Body: wasm.Body{Instrs: old.Body.Instrs[:0], Extra: old.Body.Extra[:0], Locals: old.Body.Locals[:0], Names: old.Body.Names[:0]},
+	}
+	p.lexer = newLexer(text, 0)
+	p.inHeader, p.frames, p.depth, p.params = true, p.frames[:0], 0, 0
+	p.labels, p.members = emptied(p.labels), emptied(p.members)
+}
+
+// emptied drops a large map, because clearing costs its capacity each time.
+func emptied(m map[string]int) map[string]int {
+	if m == nil || len(m) > 64 {
+		return map[string]int{}
+	}
+	clear(m)
+	return m
+}
+
+func (p *Parser) finish() *Field {
+	p.endHeader()
+	f := p.f
+	f.Decls, f.Refs, f.Signatures, f.Marks = owned(f.Decls), owned(f.Refs), owned(f.Signatures), owned(f.Marks)
+	f.Body = wasm.Body{Instrs: owned(f.Body.Instrs), Extra: owned(f.Body.Extra), Locals: owned(f.Body.Locals), Names: owned(f.Body.Names)}
+	return &f
+}
+
+func owned[T any](scratch []T) []T {
+	if len(scratch) == 0 {
+		return nil
+	}
+	return slices.Clone(scratch)
+}
+
+// endHeader says that the declarations are complete, whatever errors follow.
+func (p *Parser) endHeader() {
+	if p.inHeader {
+		p.inHeader, p.f.HeaderRefs = false, len(p.f.Refs)
+	}
+}
+
+// attempt reports whether parse ran without a syntax error.
+func (p *Parser) attempt(parse func()) (ok bool) {
+	defer func() {
+		if ok {
+			return
+		}
+		if cause := recover(); cause != (bailout{}) {
+			panic(cause)
+		}
+	}()
+	parse()
+	return true
+}
+
+func (p *Parser) report(code diag.Code, at wasm.Span, format string, args ...any) *diag.Problem {
+	return p.f.Problems.Add(code, wasm.Owner{}.At(at), format, args...)
+}
+
+func (p *Parser) fail(code diag.Code, at wasm.Span, format string, args ...any) {
+	p.report(code, at, format, args...)
+	panic(bailout{})
+}
+
+// expected fails at the current token.
+func (p *Parser) expected(what string) {
+	switch found := p.word(); {
+	case p.tok.Kind == Bad:
+		p.fail(p.fault.code, p.fault.at, "%s", p.fault.message)
+	case p.tok.Kind == EOF:
+		p.fail(diag.UnexpectedToken, span(p.prevEnd, p.prevEnd), "expected %s", what)
+	case found == "$" || found == `$""`:
+		p.fail(diag.UnexpectedToken, p.tok.Span(), "a name cannot be empty")
+	case p.tok.Kind == Open:
+		p.fail(diag.UnexpectedToken, p.tok.Span(), "expected %s, found `(%s`", what, excerpt(found))
+	default:
+		p.fail(diag.UnexpectedToken, p.tok.Span(), "expected %s, found `%s`", what, excerpt(found))
+	}
+}
+
+func excerpt(token string) string {
+	const longest = 60
+	if runes := []rune(token[:min(len(token), 4*longest+4)]); len(runes) > longest {
+		return string(runes[:longest]) + "…"
+	}
+	return token
+}
+
+// atOpen reports whether the current token opens a clause with this keyword.
+func (p *Parser) atOpen(keyword string) bool { return p.tok.Kind == Open && p.word() == keyword }
+
+// open skips the start of a clause with this keyword, if one is next.
+func (p *Parser) open(keyword string) bool {
+	found := p.atOpen(keyword)
+	if found {
+		p.next()
+	}
+	return found
+}
+
+func (p *Parser) close() {
+	if p.tok.Kind != Close {
+		p.expected("`)`")
+	}
+	p.next()
+}
+
+// keyword skips a bare keyword, if it is next.
+func (p *Parser) keyword(word string) bool {
+	found := p.tok.Kind == Word && p.word() == word
+	if found {
+		p.next()
+	}
+	return found
+}
+
+// optionalName reads an identifier, if one is next.
+func (p *Parser) optionalName() (name string, at wasm.Span) {
+	if p.tok.Kind == ID {
+		name, at = NameOf(p.word()), p.tok.Span()
+		p.next()
+	}
+	return name, at
+}
+
+// externalName reads the name of an import or export.
+func (p *Parser) externalName() string {
+	if p.tok.Kind != String {
+		p.expected("a name in quotes")
+	}
+	name := unquote(p.word())
+	if !utf8.ValidString(name) {
+		p.fail(diag.InvalidEncoding, p.tok.Span(), "a name must be valid UTF-8")
+	}
+	p.next()
+	return name
+}
+
+func (p *Parser) atNumber() bool { return p.tok.Kind == Word && digitValue[p.text[p.tok.Start]] < 10 }
+
+func (p *Parser) atIndex() bool { return p.tok.Kind == ID || p.atNumber() }
+
+// number reads a literal of the given size in bits.
+func (p *Parser) number(parse func(string, int) (uint64, numberStatus), size int, what string) uint64 {
+	if p.tok.Kind != Word {
+		p.expected(what)
+	}
+	value, status := parse(p.word(), size)
+	if status == notANumber {
+		p.expected(what)
+	}
+	if status == outOfRange {
+		p.fail(diag.LiteralRange, p.tok.Span(), "%s is out of range for %s of %d bits", excerpt(p.word()), what, size)
+	}
+	p.next()
+	return value
+}
+
+// index reads a name or a number that refers to an entry of space.
+func (p *Parser) index(space wasm.Space) wasm.Index {
+	ref := Ref{Span: p.tok.Span(), Space: space}
+	switch {
+	case p.tok.Kind == ID:
+		p.next()
+	case p.atNumber():
+		ref.Form, ref.Value = ByNumber, uint32(p.number(parseUnsigned, 32, "an index"))
+	default:
+		p.expected("the name or index of the " + space.String())
+	}
+	return p.refer(ref)
+}
+
+// optionalIndex reads an index that defaults to 0. An error about that default points at owner.
+func (p *Parser) optionalIndex(space wasm.Space, present bool, owner int) wasm.Index {
+	if present {
+		return p.index(space)
+	}
+	return p.refer(Ref{Span: span(owner, owner), Space: space, Form: ByNumber})
+}
+
+func (p *Parser) refer(ref Ref) wasm.Index {
+	if len(p.f.Refs) == int(wasm.Unresolved) {
+		p.fail(diag.TooLarge, ref.Span, "one field can hold at most %d references", wasm.Unresolved)
+	}
+	p.f.Refs = append(p.f.Refs, ref)
+	return IndexOf(len(p.f.Refs) - 1)
+}
+
+// mark records that a part of a declaration runs from start to the last token read.
+func (p *Parser) mark(decl int, part wasm.Part, n, start int) {
+	p.markSpan(decl, part, n, span(start, p.prevEnd))
+}
+
+func (p *Parser) markSpan(decl int, part wasm.Part, n int, at wasm.Span) {
+	if at.End > at.Start {
+		p.f.Marks = append(p.f.Marks, Mark{at, uint32(decl), uint32(n), part})
+	}
+}

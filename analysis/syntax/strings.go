@@ -1,0 +1,118 @@
+package syntax
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"wattle/analysis/diag"
+)
+
+var plainInString = func() (plain [256]bool) {
+	for c := range plain {
+		plain[c] = c >= ' ' && c != 0x7F && c != '"' && c != '\\'
+	}
+	return plain
+}()
+
+// scanString returns the end of the string at start. One with no closing quote ends with its line.
+func scanString(text string, start int) (end int, first *fault) {
+	pos := start + 1
+	for {
+		for pos < len(text) && plainInString[text[pos]] {
+			pos++
+		}
+		switch {
+		case pos == len(text) || text[pos] == '\n' || text[pos] == '\r':
+			return pos, &fault{diag.UnclosedString, span(start, pos), "this string has no closing quote on its line"}
+		case text[pos] == '"':
+			return pos + 1, first
+		case text[pos] == '\\':
+			_, _, size := escape(text[pos:])
+			if size == 0 && first == nil {
+				first = &fault{diag.InvalidEscape, span(pos, pos+1),
+					`invalid escape; write \t, \n, \r, \", \', \\, two hexadecimal digits or \u{...}`}
+			}
+			pos += max(size, 1)
+		default:
+			if first == nil {
+				first = &fault{diag.InvalidCharacter, span(pos, pos+1),
+					fmt.Sprintf(`a string cannot hold the control character %U; write \%02x`, text[pos], text[pos])}
+			}
+			pos++
+		}
+	}
+}
+
+// escape reads the escape at the start of s. Its size is 0 if it is invalid.
+func escape(s string) (value rune, isByte bool, size int) {
+	if len(s) > 2 && digitValue[s[1]]|digitValue[s[2]] < 16 {
+		return rune(digitValue[s[1]]<<4 | digitValue[s[2]]), true, 3
+	}
+	if strings.HasPrefix(s, `\u{`) {
+		end := 3 + digitsLen(s[3:], 16)
+		n, status := parseDigits(s[3:end], 16)
+		if status == numberOK && strings.HasPrefix(s[end:], "}") && n <= unicode.MaxRune && utf8.ValidRune(rune(n)) {
+			return rune(n), false, end + 1
+		}
+	} else if len(s) > 1 {
+		if i := strings.IndexByte(`tnr"'\`, s[1]); i >= 0 {
+			return rune("\t\n\r\"'\\"[i]), true, 2
+		}
+	}
+	return 0, false, 0
+}
+
+// unquote returns the bytes that a well-formed string token stands for.
+func unquote(token string) string {
+	s := token[1 : len(token)-1]
+	if strings.IndexByte(s, '\\') < 0 {
+		return s
+	}
+	out := make([]byte, 0, len(s))
+	for i := 0; i < len(s); {
+		if s[i] != '\\' {
+			out = append(out, s[i])
+			i++
+			continue
+		}
+		value, isByte, size := escape(s[i:])
+		if isByte {
+			out = append(out, byte(value))
+		} else {
+			out = utf8.AppendRune(out, value)
+		}
+		i += size
+	}
+	return string(out)
+}
+
+func isQuotedName(token string) bool {
+	_, f := scanString(token, 0)
+	return f == nil && len(token) > 2 && utf8.ValidString(unquote(token))
+}
+
+// NameOf returns the name in an identifier: $a and $"a" are both a.
+func NameOf(id string) string {
+	if id[1] == '"' {
+		return unquote(id[1:])
+	}
+	return id[1:]
+}
+
+func illegalCharacter(text string, pos int) fault {
+	r, size := utf8.DecodeRuneInString(text[pos:])
+	f := fault{diag.InvalidCharacter, span(pos, pos+size), ""}
+	switch {
+	case r == utf8.RuneError && size == 1:
+		f.code, f.message = diag.InvalidEncoding, fmt.Sprintf("byte 0x%02X is not valid UTF-8; save the file as UTF-8", text[pos])
+	case unicode.Is(unicode.Quotation_Mark, r):
+		f.message = fmt.Sprintf(`%#U is a typographic quote; write a plain "`, r)
+	case unicode.IsSpace(r):
+		f.message = fmt.Sprintf("%U is not a plain space; replace it with one", r)
+	default:
+		f.message = fmt.Sprintf("%#U can stand only in a string or a comment", r)
+	}
+	return f
+}

@@ -1,0 +1,137 @@
+package types
+
+import "wattle/analysis/wasm"
+
+// Sub reports whether a value of type a may stand where b is expected. A type
+// whose definition has an error matches anything that it might.
+func (s *Store) Sub(a, b wasm.Type) bool { return a == b || s.sub(a, b) }
+
+func (s *Store) sub(a, b wasm.Type) bool {
+	if a == wasm.Bottom {
+		return true
+	}
+	if !a.IsRef() || !b.IsRef() || a.Nullable() && !b.Nullable() {
+		return false
+	}
+	a, b = a.NonNull(), b.NonNull()
+	switch {
+	case a == b || a == wasm.BottomRef || s.unknown(a) || s.unknown(b):
+		return true
+	case a.HasIndex() && b.HasIndex():
+		x, y := &s.info[s.Canonical(a.Index())], &s.info[s.Canonical(b.Index())]
+		return y.order <= x.order && x.order < y.order+y.size || x.vague
+	case a == s.Bottom(b):
+		return true
+	}
+	for a != wasm.Void && a != b {
+		a = s.abstractParent(a)
+	}
+	return a == b
+}
+
+func (s *Store) unknown(t wasm.Type) bool { return t.HasIndex() && s.Def(t.Index()) == nil }
+
+// Same reports whether a and b are one type.
+func (s *Store) Same(a, b wasm.Type) bool { return s.Sub(a, b) && s.Sub(b, a) }
+
+// AllSub reports whether two lists match, element by element.
+func (s *Store) AllSub(a, b []wasm.Type) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	for i := range a {
+		if !s.Sub(a[i], b[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// abstractParent returns the nearest abstract heap type above heap, or Void.
+func (s *Store) abstractParent(heap wasm.Type) wasm.Type {
+	switch {
+	case heap.HasIndex():
+		return [...]wasm.Type{wasm.FuncKind: wasm.Func, wasm.StructKind: wasm.Struct, wasm.ArrayKind: wasm.Array}[s.module.Types[heap.Index()].Kind]
+	case heap == wasm.I31 || heap == wasm.Struct || heap == wasm.Array:
+		return wasm.Eq
+	case heap == wasm.Eq:
+		return wasm.Any
+	}
+	return wasm.Void
+}
+
+var hierarchies = [...]struct{ top, bottom wasm.Type }{
+	{wasm.Any, wasm.None}, {wasm.Func, wasm.NoFunc}, {wasm.Extern, wasm.NoExtern}, {wasm.Exn, wasm.NoExn},
+}
+
+func (s *Store) hierarchy(t wasm.Type) (top, bottom wasm.Type) {
+	heap := t.NonNull()
+	if s.unknown(heap) {
+		return heap, heap
+	}
+	for s.abstractParent(heap) != wasm.Void {
+		heap = s.abstractParent(heap)
+	}
+	for _, h := range hierarchies {
+		if heap == h.top || heap == h.bottom {
+			return h.top, h.bottom
+		}
+	}
+	return heap, heap
+}
+
+// Top returns the heap type above all those related to the reference t.
+func (s *Store) Top(t wasm.Type) wasm.Type {
+	top, _ := s.hierarchy(t)
+	return top
+}
+
+// Bottom returns the heap type below all those related to the reference t.
+func (s *Store) Bottom(t wasm.Type) wasm.Type {
+	_, bottom := s.hierarchy(t)
+	return bottom
+}
+
+// IsBottom reports whether the reference t can only be null, or nothing at all.
+func (s *Store) IsBottom(t wasm.Type) bool { return t.NonNull() == s.Bottom(t) }
+
+// Join returns the least upper bound of two references in one hierarchy. Either may be wasm.Bottom.
+func (s *Store) Join(a, b wasm.Type) wasm.Type {
+	if s.Sub(b, a) {
+		return a
+	}
+	if s.Sub(a, b) {
+		return b
+	}
+	heap := a.NonNull()
+	if s.IsBottom(a) {
+		heap = b.NonNull()
+	}
+	for heap != wasm.Void && !s.Sub(b.NonNull(), heap) {
+		heap = s.parentHeap(heap)
+	}
+	return heap.WithNull(a.Nullable() || b.Nullable())
+}
+
+func (s *Store) parentHeap(heap wasm.Type) wasm.Type {
+	if heap.HasIndex() {
+		if parent, ok := s.Parent(heap.Index()); ok {
+			return wasm.RefTo(parent)
+		}
+	}
+	return s.abstractParent(heap)
+}
+
+// Meet returns the greatest lower bound of two references in one hierarchy. Either may be wasm.Bottom.
+func (s *Store) Meet(a, b wasm.Type) wasm.Type {
+	heap := s.Bottom(a)
+	switch {
+	case a == wasm.Bottom || b == wasm.Bottom:
+		return wasm.Bottom
+	case s.Sub(a.NonNull(), b):
+		heap = a
+	case s.Sub(b.NonNull(), a):
+		heap = b
+	}
+	return heap.WithNull(a.Nullable() && b.Nullable())
+}

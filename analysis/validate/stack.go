@@ -1,0 +1,141 @@
+package validate
+
+import (
+	"wattle/analysis/diag"
+	"wattle/analysis/wasm"
+)
+
+// frame is a control frame.
+type frame struct {
+	op              wasm.Op // what started the current arm; OpEnd for a whole expression
+	opener          int32
+	params, results []wasm.Type
+	height          int
+	setHeight       int
+	unreachable     bool
+	vague           bool // an error hides its type
+}
+
+func (f *frame) labelTypes() []wasm.Type {
+	if f.op == wasm.OpLoop {
+		return f.params
+	}
+	return f.results
+}
+
+func (c *Checker) top() *frame { return &c.frames[len(c.frames)-1] }
+
+func (c *Checker) instr() *wasm.Instr { return &c.body.Instrs[c.at] }
+
+func (c *Checker) site(instr int32) wasm.Site { return c.owner.Instr(c.body.Instrs[instr].Origin) }
+
+func (c *Checker) here() wasm.Site { return c.site(c.at) }
+
+func (c *Checker) push(t wasm.Type) { c.pushFrom(c.at, t) }
+
+func (c *Checker) pushFrom(instr int32, t wasm.Type) {
+	c.stack = append(c.stack, Value{t, instr})
+	if c.trace != nil {
+		c.trace.results = append(c.trace.results, t)
+	}
+}
+
+func (c *Checker) pushAll(types []wasm.Type) {
+	for _, t := range types {
+		c.push(t)
+	}
+}
+
+// peek returns the value at a depth, where 0 is the top.
+func (c *Checker) peek(depth int) Value {
+	if at := len(c.stack) - 1 - depth; at >= c.floor {
+		return c.stack[at]
+	}
+	return Value{wasm.Bottom, NoInstr}
+}
+
+// pop takes operands of the given types, deepest first.
+func (c *Checker) pop(want ...wasm.Type) {
+	base := len(c.stack) - len(want)
+	if base >= c.floor && c.trace == nil && identical(c.stack[base:], want) {
+		c.stack = c.stack[:base]
+		return
+	}
+	c.expect(want)
+	if c.trace != nil {
+		for n, t := range want {
+			c.trace.uses = append(c.trace.uses, Use{c.peek(len(want) - 1 - n), t})
+		}
+	}
+	c.stack = c.stack[:max(len(c.stack)-len(want), c.floor)]
+}
+
+func identical(values []Value, types []wasm.Type) bool {
+	for n, t := range types {
+		if values[n].Type != t {
+			return false
+		}
+	}
+	return true
+}
+
+// popWith takes a list of operands, and more on top of them.
+func (c *Checker) popWith(list []wasm.Type, more ...wasm.Type) {
+	c.want = append(append(c.want[:0], list...), more...)
+	c.pop(c.want...)
+}
+
+// expect checks the top of the stack, and leaves it there.
+func (c *Checker) expect(want []wasm.Type) {
+	if len(c.stack)-len(want) < c.floor && !c.top().unreachable {
+		c.missing(c.names.List(want))
+		return
+	}
+	for n, t := range want {
+		if value := c.peek(len(want) - 1 - n); !c.Types.Sub(value.Type, t) {
+			c.mismatch(value, t, n, len(want))
+			return
+		}
+	}
+}
+
+// topType returns the type of the top value, for an instruction that takes any.
+func (c *Checker) topType(what string) wasm.Type {
+	if len(c.stack) == c.floor && !c.top().unreachable {
+		c.missing(what)
+	}
+	return c.peek(0).Type
+}
+
+// topRef returns the nullable form of the reference on top of the stack.
+func (c *Checker) topRef() wasm.Type {
+	t := c.topType("a reference")
+	if t.IsRef() {
+		return t.OrNull()
+	}
+	if t != wasm.Bottom {
+		c.wrongOperand(c.peek(0), "a reference")
+	}
+	return wasm.BottomRef.OrNull()
+}
+
+// unreachable makes the rest of the frame's stack polymorphic.
+func (c *Checker) unreachable() {
+	c.stack, c.top().unreachable = c.stack[:c.floor], true
+}
+
+// giveUp ends the checking of an instruction that depends on an error reported elsewhere.
+func (c *Checker) giveUp() {
+	c.failed = true
+	c.unreachable()
+}
+
+// fail reports an instruction's first error, after which its operands and results are unknown.
+func (c *Checker) fail(code diag.Code, at wasm.Site, format string, args ...any) *diag.Problem {
+	problem := &diag.Problem{}
+	if !c.failed {
+		problem = c.report(code, at, format, args...)
+	}
+	c.giveUp()
+	return problem
+}

@@ -1,0 +1,90 @@
+package wasm
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Features is a set of extensions to Wasm 1.0.
+type Features uint32
+
+// The features.
+const (
+	SignExtension Features = 1 << iota
+	SaturatingFloatToInt
+	MultiValue
+	BulkMemory
+	ReferenceTypes
+	SIMD
+	TailCall
+	ExtendedConst
+	FunctionReferences
+	GC
+	Exceptions
+	MultiMemory
+	Memory64
+	RelaxedSIMD
+	Threads
+	LegacyExceptions
+	endOfFeatures
+
+	Wasm2       = TailCall - 1
+	Wasm3       = Threads - 1
+	AllFeatures = endOfFeatures - 1
+)
+
+var featureNames = []struct {
+	name     string
+	features Features
+	needs    Features
+}{
+	{"sign-extension", SignExtension, 0},
+	{"saturating-float-to-int", SaturatingFloatToInt, 0},
+	{"multi-value", MultiValue, 0},
+	{"bulk-memory", BulkMemory, 0},
+	{"reference-types", ReferenceTypes, 0},
+	{"simd", SIMD, 0},
+	{"tail-call", TailCall, 0},
+	{"extended-const", ExtendedConst, 0},
+	{"function-references", FunctionReferences, ReferenceTypes},
+	{"gc", GC, ReferenceTypes | FunctionReferences},
+	{"exceptions", Exceptions, ReferenceTypes},
+	{"multi-memory", MultiMemory, 0},
+	{"memory64", Memory64, 0},
+	{"relaxed-simd", RelaxedSIMD, SIMD},
+	{"threads", Threads, 0},
+	{"legacy-exceptions", LegacyExceptions, 0},
+	{"wasm1", 0, 0},
+	{"wasm2", Wasm2, 0},
+	{"wasm3", Wasm3, 0},
+	{"all", AllFeatures, 0},
+}
+
+// String names the first feature in f.
+func (f Features) String() string {
+	for _, row := range featureNames {
+		if f&row.features != 0 {
+			return row.name
+		}
+	}
+	return "wasm1"
+}
+
+// ParseFeatures reads a comma-separated list of names. A feature brings those it builds on.
+func ParseFeatures(list string) (Features, error) {
+	var set Features
+	known := map[string]Features{}
+	var names []string
+	for _, row := range featureNames {
+		known[row.name] = row.features | row.needs
+		names = append(names, row.name)
+	}
+	for name := range strings.SplitSeq(list, ",") {
+		features, ok := known[strings.TrimSpace(name)]
+		if !ok {
+			return 0, fmt.Errorf("unknown feature %q; the features are %s", name, strings.Join(names, ", "))
+		}
+		set |= features
+	}
+	return set, nil
+}
