@@ -118,3 +118,24 @@ func (d *Document) replace(lo, hi int, pieces []piece) (*Document, Change) {
 	})
 	return &Document{build(slices.Replace(all, lo, hi, leaves...))}, change
 }
+
+// Difference returns one edit that turns the document into text, without the chunks that both start and end with.
+func (d *Document) Difference(text string) Edit {
+	edit := Edit{Range{0, d.Size()}, text}
+	for chunk := range d.Chunks {
+		rest, same := strings.CutPrefix(edit.Text, chunk.Text)
+		if !same {
+			break
+		}
+		edit.Start, edit.Text = chunk.End(), rest
+	}
+	for edit.End > edit.Start {
+		chunk := d.ChunkAt(edit.End - 1)
+		rest, same := strings.CutSuffix(edit.Text, chunk.Text)
+		if !same {
+			break
+		}
+		edit.End, edit.Text = chunk.Offset, rest
+	}
+	return edit
+}

@@ -21,7 +21,7 @@ type Write struct {
 	Field  uint32
 	Value  Value
 	Kind   WriteKind
-	Op wasm.Op
+	Op     wasm.Op
 	Origin wasm.Span
 }
 

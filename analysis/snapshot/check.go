@@ -113,7 +113,7 @@ type Code struct {
 	Summary *facts.Summary
 }
 
-// Summaries returns the summary of each body, in the order of the text. The module must be valid.
+// Summaries returns the summary of each body, in the order of their owners. The module must be valid.
 func (s *Snapshot) Summaries(ctx context.Context) ([]Code, error) {
 	g, fields := s.bound(), s.Fields()
 	code := make([]Code, len(fields))
@@ -130,7 +130,13 @@ func (s *Snapshot) Summaries(ctx context.Context) ([]Code, error) {
 		}
 		code[chunk] = Code{owner, checked.summary.Load()}
 	})
-	return slices.DeleteFunc(code, func(c Code) bool { return c.Summary == nil }), err
+	var bySpace [wasm.ExportSpace][]Code
+	for _, c := range code {
+		if c.Summary != nil {
+			bySpace[c.Space] = append(bySpace[c.Space], c)
+		}
+	}
+	return slices.Concat(bySpace[:]...), err
 }
 
 // Body returns a new copy of an item's code, with its indices resolved. The module must be valid.

@@ -108,12 +108,13 @@ func (s *Store) Join(a, b wasm.Type) wasm.Type {
 		heap = b.NonNull()
 	}
 	for heap != wasm.Void && !s.Sub(b.NonNull(), heap) {
-		heap = s.parentHeap(heap)
+		heap = s.ParentHeap(heap)
 	}
 	return heap.WithNull(a.Nullable() || b.Nullable())
 }
 
-func (s *Store) parentHeap(heap wasm.Type) wasm.Type {
+// ParentHeap returns the heap type directly above one that is not a bottom, or wasm.Void.
+func (s *Store) ParentHeap(heap wasm.Type) wasm.Type {
 	if heap.HasIndex() {
 		if parent, ok := s.Parent(heap.Index()); ok {
 			return wasm.RefTo(parent)

@@ -64,12 +64,7 @@ func NewStore(m *wasm.Module) *Store {
 }
 
 // declared returns what is known of the declaration that i stands for.
-func (s *Store) declared(i wasm.Index) *info {
-	if def := &s.module.Types[i]; def.Merged {
-		i = def.Into
-	}
-	return &s.info[i]
-}
+func (s *Store) declared(i wasm.Index) *info { return &s.info[s.module.Declaration(i)] }
 
 func (s *Store) appendKey(key []byte, group []wasm.Index) []byte {
 	for _, member := range group {

@@ -79,6 +79,29 @@ func (m *Module) Len(space Space) int {
 	return len(m.Items[space])
 }
 
+// Declaration returns the type that i stands for, which is i unless that was merged.
+func (m *Module) Declaration(i Index) Index {
+	if m.Types[i].Merged {
+		return m.Types[i].Into
+	}
+	return i
+}
+
+// Positions returns the number that each type has when the module is written out.
+func (m *Module) Positions() []Index {
+	positions, next := make([]Index, len(m.Types)), Index(0)
+	for _, group := range m.Groups {
+		for _, i := range group {
+			positions[i] = next
+			next++
+		}
+	}
+	for i := range positions {
+		positions[i] = positions[m.Declaration(Index(i))]
+	}
+	return positions
+}
+
 // Kind tells function, struct and array types apart.
 type Kind uint8
 

@@ -1,5 +1,7 @@
 package wasm
 
+import "cmp"
+
 // Span is a range of bytes, relative to the source of one declaration.
 type Span struct{ Start, End uint32 }
 
@@ -16,6 +18,11 @@ func (s Span) Empty() bool { return s.Start == s.End }
 type Owner struct {
 	Space Space
 	Index Index
+}
+
+// Compare orders owners by space, and then by index.
+func (o Owner) Compare(other Owner) int {
+	return cmp.Or(cmp.Compare(o.Space, other.Space), cmp.Compare(o.Index, other.Index))
 }
 
 // Part is a piece of a declaration.

@@ -1,0 +1,51 @@
+// Package source turns the bytes of a file into text, and back.
+package source
+
+import (
+	"bytes"
+	"errors"
+	"unsafe"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// Encoding is how a file was saved. Its byte-order mark alone selects it; the zero value is UTF-8 without one.
+type Encoding struct {
+	mark  string
+	utf16 encoding.Encoding
+}
+
+var marked = []Encoding{
+	{"\xEF\xBB\xBF", nil},
+	{"\xFF\xFE", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
+	{"\xFE\xFF", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
+}
+
+// Decode returns the text in data, which the caller must not change afterwards.
+// Bytes that are not UTF-8 stay in the text, for the parser to point at.
+func Decode(data []byte) (string, Encoding, error) {
+	var e Encoding
+	for _, candidate := range marked {
+		if bytes.HasPrefix(data, []byte(candidate.mark)) {
+			e = candidate
+		}
+	}
+	body := data[len(e.mark):]
+	if e.utf16 == nil {
+		return unsafe.String(unsafe.SliceData(body), len(body)), e, nil // a copy would double a large file
+	}
+	text, err := e.utf16.NewDecoder().String(string(body))
+	if err != nil || !bytes.Equal(e.Encode(text), data) { // the decoder replaces what it cannot read
+		return "", e, errors.New("the file starts with a UTF-16 byte-order mark, but is not valid UTF-16")
+	}
+	return text, e, nil
+}
+
+// Encode returns the bytes of a file that holds text, which is valid UTF-8.
+func (e Encoding) Encode(text string) []byte {
+	if e.utf16 != nil {
+		text, _ = e.utf16.NewEncoder().String(text)
+	}
+	return append([]byte(e.mark), text...)
+}

@@ -1,0 +1,106 @@
+// Package lsp is the language server. Nothing else knows JSON-RPC or UTF-16.
+package lsp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"runtime/debug"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+)
+
+// ErrNoShutdown is the result of a session that ended without a shutdown request.
+var ErrNoShutdown = errors.New("the client left without asking for a shutdown")
+
+// Serve runs a server until the client says exit or goes away.
+func Serve(ctx context.Context, stream io.ReadWriteCloser, version string, log *slog.Logger) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	conn := jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(stream), jsonrpc2.WithCodec(codec{}))
+	s := &server{client: protocol.ClientDispatcher(conn), lifetime: ctx, exit: stop, version: version, log: log}
+	defer s.previews.clear()
+	conn.Go(ctx, s.guard(protocol.CancelHandler(s.sequence(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)))))
+	select {
+	case <-conn.Done():
+	case <-ctx.Done():
+	}
+	if s.phase.Load() != shutDown {
+		return ErrNoShutdown
+	}
+	return nil
+}
+
+// codec reads and writes the protocol's union types, which encoding/json cannot.
+type codec struct{}
+
+func (codec) Marshal(v any) ([]byte, error) {
+	if raw, ok := v.(jsonrpc2.RawMessage); ok {
+		return raw, nil
+	}
+	return protocol.Marshal(v)
+}
+
+func (codec) Unmarshal(data []byte, v any) error {
+	if raw, ok := v.(*jsonrpc2.RawMessage); ok {
+		*raw = append((*raw)[:0], data...)
+		return nil
+	}
+	return protocol.Unmarshal(data, v)
+}
+
+type filesKey struct{}
+
+// sequence handles notifications in order, on the read loop. A request sees the
+// files as they were when it arrived, and then runs beside later messages.
+func (s *server) sequence(next jsonrpc2.Handler) jsonrpc2.Handler {
+	return func(ctx context.Context, req *jsonrpc2.Request) (any, error) {
+		if err := s.admit(req.Method()); err != nil {
+			return nil, err
+		}
+		if !req.IsCall() || req.Method() == protocol.MethodInitialize || req.Method() == protocol.MethodShutdown {
+			return next(jsonrpc2.DetachContext(ctx), req)
+		}
+		files := s.openFiles()
+		jsonrpc2.Async(ctx)
+		return next(context.WithValue(ctx, filesKey{}, files), req)
+	}
+}
+
+// guard keeps one bad message from ending the session.
+func (s *server) guard(next jsonrpc2.Handler) jsonrpc2.Handler {
+	return func(ctx context.Context, req *jsonrpc2.Request) (result any, err error) {
+		isCall := req.IsCall()
+		err = s.recovering(func() (err error) {
+			result, err = next(ctx, req)
+			return err
+		})
+		switch {
+		case err == nil:
+			return result, nil
+		case !isCall:
+			s.log.Debug("ignored a notification", "error", err)
+			return nil, nil
+		case errors.Is(err, context.Canceled):
+			return nil, protocol.ErrRequestCancelled
+		case errors.Is(err, jsonrpc2.ErrParse):
+			return nil, invalidParams(err.Error())
+		}
+		return nil, err
+	}
+}
+
+func (s *server) recovering(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.log.Error("internal error", "cause", cause, "stack", string(debug.Stack()))
+			err = jsonrpc2.NewError(jsonrpc2.InternalError, fmt.Sprint("internal error: ", cause))
+		}
+	}()
+	return work()
+}
+
+func invalidParams(message string) error { return jsonrpc2.NewError(jsonrpc2.InvalidParams, message) }

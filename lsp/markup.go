@@ -1,0 +1,81 @@
+package lsp
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"go.lsp.dev/protocol"
+)
+
+// page writes Markdown, or plain text for a client that has none. Text from the
+// module only ever goes through code and block, which keep it from being markup.
+type page struct {
+	strings.Builder
+	markdown bool
+}
+
+var backticks = regexp.MustCompile("`+")
+
+// fence returns a run of backticks that is longer than any in text.
+func fence(text string, least int) string {
+	for _, run := range backticks.FindAllString(text, -1) {
+		least = max(least, len(run)+1)
+	}
+	return strings.Repeat("`", least)
+}
+
+func (p *page) code(text string) string {
+	if !p.markdown {
+		return text
+	}
+	marks := fence(text, 1)
+	if len(marks) > 1 {
+		text = " " + text + " "
+	}
+	return marks + text + marks
+}
+
+func (p *page) strong(words string) string {
+	if !p.markdown {
+		return words
+	}
+	return "**" + words + "**"
+}
+
+var linkEscaper = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20", "<", "%3C", ">", "%3E", `\`, "%5C")
+
+func (p *page) link(to protocol.Location) string {
+	start := to.Range.Start
+	if !p.markdown {
+		return fmt.Sprintf("line %d", start.Line+1)
+	}
+	return fmt.Sprintf("[line %d](%s#L%[1]d,%[3]d)", start.Line+1, linkEscaper.Replace(string(to.URI)), start.Character+1)
+}
+
+func (p *page) block(wat string) {
+	if p.markdown {
+		wat = fence(wat, 3) + "wat\n" + wat + "\n" + fence(wat, 3)
+	}
+	p.paragraph(wat)
+}
+
+func (p *page) paragraph(text string) {
+	if p.Len() > 0 {
+		p.WriteString("\n\n")
+	}
+	p.WriteString(text)
+}
+
+func (p *page) list(items []string) {
+	if len(items) > 0 {
+		p.paragraph("- " + strings.Join(items, "\n- "))
+	}
+}
+
+func (p *page) contents() protocol.HoverContents {
+	if p.markdown {
+		return &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: p.String()}
+	}
+	return &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: p.String()}
+}

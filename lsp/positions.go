@@ -1,0 +1,64 @@
+package lsp
+
+import (
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"go.lsp.dev/protocol"
+
+	"wattle/analysis/document"
+	"wattle/analysis/snapshot"
+)
+
+// mapper converts between byte offsets and the client's positions.
+type mapper struct {
+	doc  *document.Document
+	utf8 bool
+
+	// The last conversion, so that many on one long line cost that line once.
+	lastOffset   int
+	lastPosition protocol.Position
+}
+
+func (s *server) mapper(text *snapshot.Snapshot) *mapper {
+	return &mapper{doc: text.Doc, utf8: s.can.utf8}
+}
+
+func (m *mapper) units(r rune) int {
+	if m.utf8 {
+		return utf8.RuneLen(r)
+	}
+	return utf16.RuneLen(r)
+}
+
+// offset converts a position. One past the end of its line, or inside a character, moves back.
+func (m *mapper) offset(position protocol.Position) int {
+	line, units := m.doc.Line(int(position.Line)), int(position.Character)
+	line.End = min(line.End, line.Start+utf8.UTFMax*(units+1))
+	for at, r := range m.doc.Slice(line) {
+		if units -= m.units(r); units < 0 {
+			return line.Start + at
+		}
+	}
+	return line.End
+}
+
+func (m *mapper) offsets(r protocol.Range) document.Range {
+	start, end := m.offset(r.Start), m.offset(r.End)
+	return document.Range{Start: min(start, end), End: max(start, end)}
+}
+
+func (m *mapper) position(offset int) protocol.Position {
+	if line := m.doc.LineOf(offset); uint32(line) != m.lastPosition.Line || offset < m.lastOffset {
+		m.lastOffset, m.lastPosition = m.doc.LineStart(line), protocol.Position{Line: uint32(line)}
+	}
+	for _, r := range m.doc.Slice(document.Range{Start: m.lastOffset, End: offset}) {
+		m.lastPosition.Character += uint32(m.units(r))
+	}
+	m.lastOffset = offset
+	return m.lastPosition
+}
+
+func (m *mapper) positions(r document.Range) protocol.Range {
+	return protocol.Range{Start: m.position(r.Start), End: m.position(r.End)}
+}

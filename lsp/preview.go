@@ -1,0 +1,119 @@
+package lsp
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+)
+
+const previewScheme = "wattle-preview"
+
+// previewReply tells a client what to show. One that cannot show a served document gets a diff.
+type previewReply struct {
+	Title   string           `json:"title"`
+	Source  uri.URI          `json:"source"`
+	Preview uri.URI          `json:"preview,omitempty"`
+	Diff    string           `json:"diff,omitempty"`
+	Apply   protocol.Command `json:"apply"`
+}
+
+func (s *server) preview(ctx context.Context, run *passRun) (protocol.LSPAny, error) {
+	name := uri.Basename(run.URI)
+	reply := previewReply{
+		Title:  run.mark(fmt.Sprintf("%s: %s %s", name, run.Pass, run.Summaries[0])),
+		Source: run.URI, Apply: run.command(applyCommand, "Apply"),
+	}
+	var err error
+	if s.can.showServedDocuments {
+		path := fmt.Sprintf("/%d/%s/%s", run.Revision, run.mark(run.Pass), name)
+		if reply.Preview, err = uri.From(uri.Components{Scheme: previewScheme, Path: path}); err != nil {
+			return nil, err
+		}
+		s.previews.add(served{name: reply.Preview, source: run.URI, text: run.Text})
+		return protocol.Marshal(reply)
+	}
+	if reply.Diff, err = run.Diff(name); err == nil && s.can.showDocuments {
+		err = s.showDiff(ctx, run.URI, reply.Title+"\n"+reply.Diff)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return protocol.Marshal(reply)
+}
+
+// showDiff opens a diff in the client, from a temporary file that only the user can read.
+func (s *server) showDiff(ctx context.Context, source uri.URI, diff string) error {
+	temp, err := os.CreateTemp("", "wattle-*.diff")
+	if err != nil {
+		return err
+	}
+	s.previews.add(served{name: uri.File(temp.Name()), source: source, path: temp.Name()})
+	_, err = temp.WriteString(diff)
+	if closeErr := temp.Close(); err != nil || closeErr != nil {
+		return failed("could not write " + temp.Name())
+	}
+	_, err = s.client.ShowDocument(ctx, &protocol.ShowDocumentParams{URI: uri.File(temp.Name()), TakeFocus: new(true)})
+	return err
+}
+
+func (s *server) TextDocumentContent(_ context.Context, params *protocol.TextDocumentContentParams) (*protocol.TextDocumentContentResult, error) {
+	s.previews.mu.Lock()
+	defer s.previews.mu.Unlock()
+	for _, preview := range s.previews.recent {
+		if preview.name == params.URI {
+			return &protocol.TextDocumentContentResult{Text: preview.text}, nil
+		}
+	}
+	return nil, failed("This preview has expired. Open it again from its source.")
+}
+
+// previews keeps the last few, since each may be as large as its source.
+type previews struct {
+	mu     sync.Mutex
+	recent []served
+}
+
+type served struct {
+	name, source uri.URI
+	text         string
+	path         string // of its temporary file, if it has one
+}
+
+func (p *previews) add(preview served) {
+	const kept = 4
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.recent = append(p.recent, preview); len(p.recent) > kept {
+		p.recent[0].discard()
+		p.recent = slices.Delete(p.recent, 0, 1)
+	}
+}
+
+func (p *previews) drop(unwanted func(served) bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.recent = slices.DeleteFunc(p.recent, func(preview served) bool {
+		if !unwanted(preview) {
+			return false
+		}
+		preview.discard()
+		return true
+	})
+}
+
+func (p *previews) forget(source uri.URI) {
+	p.drop(func(preview served) bool { return preview.source == source })
+}
+
+func (p *previews) clear() { p.drop(func(served) bool { return true }) }
+
+func (s served) discard() {
+	if s.path != "" {
+		_ = os.Remove(s.path)
+	}
+}

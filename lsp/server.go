@@ -1,0 +1,122 @@
+package lsp
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+)
+
+// The phases of a session.
+const (
+	starting int32 = iota
+	running
+	shutDown
+)
+
+type server struct {
+	protocol.UnimplementedServer
+	client   protocol.Client
+	lifetime context.Context
+	exit     func()
+	version  string
+	log      *slog.Logger
+
+	phase     atomic.Int32
+	can       abilities // set once, before any other request runs
+	files     atomic.Pointer[map[uri.URI]*file]
+	revisions int // only the read loop touches it
+	previews  previews
+	sending   sync.Mutex
+}
+
+// abilities are the optional forms that the client declared.
+type abilities struct {
+	utf8                bool
+	pullDiagnostics     bool
+	relatedInformation  bool
+	markdown            bool
+	actionLiterals      bool
+	resolveEdits        bool
+	applyEdits          bool
+	versionedEdits      bool
+	showServedDocuments bool
+	showDocuments       bool
+}
+
+func isTrue(flag *bool) bool { return flag != nil && *flag }
+
+func abilitiesOf(c *protocol.ClientCapabilities) (can abilities) {
+	can.utf8 = c.General != nil && slices.Contains(c.General.PositionEncodings, protocol.PositionEncodingKindUTF8)
+	can.showDocuments = c.Window != nil && c.Window.ShowDocument != nil && c.Window.ShowDocument.Support
+	if w := c.Workspace; w != nil {
+		can.applyEdits, can.showServedDocuments = isTrue(w.ApplyEdit), w.TextDocumentContent != nil
+		can.versionedEdits = w.WorkspaceEdit != nil && isTrue(w.WorkspaceEdit.DocumentChanges)
+	}
+	t := c.TextDocument
+	if t == nil {
+		return can
+	}
+	can.pullDiagnostics = t.Diagnostic != nil
+	can.relatedInformation = t.PublishDiagnostics != nil && isTrue(t.PublishDiagnostics.RelatedInformation) ||
+		t.Diagnostic != nil && isTrue(t.Diagnostic.RelatedInformation)
+	can.markdown = t.Hover != nil && slices.Contains(t.Hover.ContentFormat, protocol.MarkupKindMarkdown)
+	if a := t.CodeAction; a != nil {
+		can.actionLiterals = a.CodeActionLiteralSupport.CodeActionKind.ValueSet != nil
+		can.resolveEdits = slices.Contains(a.ResolveSupport.Properties, "edit")
+	}
+	return can
+}
+
+// admit refuses a message that the phase of the session does not allow.
+func (s *server) admit(method string) error {
+	switch phase := s.phase.Load(); {
+	case method == protocol.MethodExit:
+	case phase == shutDown:
+		return jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server has shut down")
+	case phase == running && method == protocol.MethodInitialize:
+		return jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server is initialized already")
+	case phase == starting && method != protocol.MethodInitialize:
+		return jsonrpc2.NewError(jsonrpc2.ServerNotInitialized, "the server is not initialized")
+	}
+	return nil
+}
+
+func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
+	s.can = abilitiesOf(&params.Capabilities)
+	s.phase.Store(running)
+	capabilities := protocol.ServerCapabilities{
+		PositionEncoding:       protocol.PositionEncodingKindUTF16,
+		TextDocumentSync:       &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental)},
+		DiagnosticProvider:     &protocol.DiagnosticOptions{},
+		HoverProvider:          protocol.Boolean(true),
+		CodeActionProvider:     protocol.Boolean(true),
+		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: []string{previewCommand, applyCommand}},
+		Workspace:              &protocol.WorkspaceOptions{TextDocumentContent: &protocol.TextDocumentContentOptions{Schemes: []string{previewScheme}}},
+	}
+	if s.can.utf8 {
+		capabilities.PositionEncoding = protocol.PositionEncodingKindUTF8
+	}
+	if s.can.actionLiterals || s.can.resolveEdits {
+		capabilities.CodeActionProvider = &protocol.CodeActionOptions{CodeActionKinds: actionKinds, ResolveProvider: new(true)}
+	}
+	return &protocol.InitializeResult{
+		Capabilities: capabilities,
+		ServerInfo:   protocol.ServerInfo{Name: "wattle", Version: protocol.NewOptional(s.version)},
+	}, nil
+}
+
+func (s *server) Shutdown(context.Context) error {
+	s.phase.Store(shutDown)
+	return nil
+}
+
+func (s *server) Exit(context.Context) error {
+	s.exit()
+	return nil
+}

@@ -1,0 +1,136 @@
+package refine
+
+import (
+	"fmt"
+	"slices"
+
+	"wattle/analysis/diag"
+	"wattle/analysis/facts"
+	"wattle/analysis/spell"
+	"wattle/analysis/wasm"
+	"wattle/optimizer/program"
+)
+
+// Verdict says what becomes of a field.
+type Verdict uint8
+
+// The verdicts.
+const (
+	Refinable    Verdict = iota
+	NotReference         // only references can be refined
+	Public               // the host can observe its type
+	PublicParent         // it is mutable, and the host can observe the type that it comes from
+	NeverWritten
+	Tight // its writes need all of its type
+)
+
+// Finding explains one field.
+type Finding struct {
+	Verdict           Verdict
+	Declared, Refined wasm.Type
+	Reasons           []program.Reason
+}
+
+// Field explains a field of a struct, or the element of an array.
+func (f *Findings) Field(owner wasm.Index, field int) Finding {
+	s := f.slots[f.slot(owner, uint32(field))]
+	finding := Finding{Verdict: Tight, Declared: f.Module.Types[owner].Fields[field].Type, Refined: f.refinedIn(owner, field)}
+	holder := f.slots[s.holder].owner
+	switch {
+	case !s.declared.IsRef():
+		finding.Verdict = NotReference
+	case f.visibility.Public(owner):
+		finding.Verdict, finding.Reasons = Public, f.visibility.Why(owner)
+	case s.frozen:
+		finding.Verdict = PublicParent
+		finding.Reasons = append(f.inherited("A mutable field has the type that it has in %s", holder, field), f.visibility.Why(holder)...)
+	case f.cells[s.holder].value != wasm.Bottom:
+		finding.Reasons = f.decidingWrites(owner, field)
+	case f.narrows(s):
+		finding.Reasons = f.inherited("Nothing is written to it, and it must fit the refined field of %s", f.slots[s.parent].owner, field)
+	default:
+		finding.Verdict = NeverWritten
+	}
+	if f.narrows(s) {
+		finding.Verdict = Refinable
+	}
+	return finding
+}
+
+func (f *Findings) inherited(format string, parent wasm.Index, field int) []program.Reason {
+	return []program.Reason{program.Because(wasm.TypeOwner(parent).Nth(wasm.MemberTypePart, field), format, f.typeName(parent))}
+}
+
+func (f *Findings) typeName(i wasm.Index) string { return spell.Index(f.Module, wasm.TypeSpace, i) }
+
+type bodyWrite struct {
+	facts.Write
+	in    wasm.Owner
+	bound wasm.Type
+}
+
+// decidingWrites explains a field's bound by a few writes, none of which the others make needless.
+func (f *Findings) decidingWrites(owner wasm.Index, field int) []program.Reason {
+	family := wasm.RefTo(f.slots[f.holder(owner, uint32(field))].owner)
+	var deciding []bodyWrite
+	total := 0
+	for body, code := range f.Code {
+		for _, write := range code.Summary.Writes {
+			if int(write.Field) != field || !f.Types.Sub(wasm.RefTo(write.Type), family) {
+				continue
+			}
+			total++
+			w := bodyWrite{write, code.Owner, f.bound(body, write.Value)}
+			if write.Kind == facts.Copy {
+				w.bound = f.refined(code.Summary.Nodes[write.Value.Node].Type, 0)
+			}
+			if !f.Types.Sub(w.bound, f.join(deciding)) {
+				deciding = f.withoutNeedless(append(deciding, w))
+			}
+		}
+	}
+	var reasons []program.Reason
+	for _, w := range deciding {
+		reasons = append(reasons, f.describeWrite(w, owner))
+	}
+	if rest := total - len(deciding); rest > 0 {
+		reasons = append(reasons, program.Reason{Format: fmt.Sprintf("%s, within that type", diag.Count(rest, "more write"))})
+	}
+	return reasons
+}
+
+func (f *Findings) join(writes []bodyWrite) wasm.Type {
+	bound := wasm.Bottom
+	for _, w := range writes {
+		bound = f.Types.Join(bound, w.bound)
+	}
+	return bound
+}
+
+func (f *Findings) withoutNeedless(writes []bodyWrite) []bodyWrite {
+	bound := f.join(writes)
+	for n := len(writes) - 2; n >= 0; n-- {
+		if others := slices.Delete(slices.Clone(writes), n, n+1); f.Types.Sub(bound, f.join(others)) {
+			writes = others
+		}
+	}
+	return writes
+}
+
+func (f *Findings) describeWrite(w bodyWrite, owner wasm.Index) program.Reason {
+	instr := w.Op.String()
+	if w.Type != owner {
+		instr += " " + f.typeName(w.Type)
+	}
+	at, where, what := w.in.Instr(w.Origin), spell.Owner(f.Module, w.in), spell.TypesOf(f.Module).Type(w.bound)
+	if name := f.Module.Item(w.in.Space, w.in.Index).Name; name != "" {
+		where = spell.ID(name)
+	}
+	switch {
+	case w.Kind == facts.Copy || w.Kind == facts.Segment:
+		return program.Because(at, "%s in %s copies elements of type %s", instr, where, what)
+	case w.bound.Nullable() && f.Types.IsBottom(w.bound):
+		return program.Because(at, "%s in %s writes null", instr, where)
+	}
+	return program.Because(at, "%s in %s writes %s", instr, where, what)
+}
