@@ -1,0 +1,47 @@
+import * as vscode from "vscode";
+import {
+  CodeActionResolveRequest,
+  type Executable,
+  ExecuteCommandRequest,
+  LanguageClient,
+  State,
+} from "vscode-languageclient/node";
+import { showingFailure } from "./failures.ts";
+import type { PreviewReply, Previews } from "./previews.ts";
+
+const previewCommand = "wattle.previewPass";
+
+export function createClient(server: Executable, previews: Previews, log: vscode.LogOutputChannel): LanguageClient {
+  const client: LanguageClient = new LanguageClient("wattle", "Wattle", server, {
+    documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: "wat" })),
+    outputChannel: log,
+    middleware: {
+      didOpen: unlessBinary,
+      didClose: unlessBinary,
+      didChange: (change, next) => unlessBinary(change.document, () => next(change)),
+
+      // These two send their own requests, since the client's would drop ContentModified without a word.
+      executeCommand: (command, args) =>
+        showingFailure(async () => {
+          const reply = await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args });
+          if (command === previewCommand) await previews.show(reply as PreviewReply);
+        }),
+      resolveCodeAction: (action, token) =>
+        showingFailure(async () => {
+          const unresolved = client.code2ProtocolConverter.asCodeActionSync(action);
+          const resolved = await client.sendRequest(CodeActionResolveRequest.type, unresolved, token);
+          return client.protocol2CodeConverter.asCodeAction(resolved, token);
+        }),
+    },
+  });
+  // A preview means something only to the process that made it.
+  client.onDidChangeState(async ({ newState }) => {
+    if (newState === State.Starting) await previews.closeAll();
+  });
+  return client;
+}
+
+/** VS Code labels .wasm files `wat` too. */
+async function unlessBinary(document: vscode.TextDocument, send: (document: vscode.TextDocument) => Promise<void>) {
+  if (!/\.wasm$/i.test(document.uri.path)) await send(document);
+}

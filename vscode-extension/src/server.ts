@@ -1,0 +1,56 @@
+import { execFile } from "node:child_process";
+import path from "node:path";
+import { promisify } from "node:util";
+import * as vscode from "vscode";
+import type { Executable, LanguageClient } from "vscode-languageclient/node";
+import { bundledServer } from "./bundled.ts";
+import { messageOf } from "./failures.ts";
+
+export const serverPathSetting = "wattle.server.path";
+
+/** Keeps at most one server running: the one that the settings name. */
+export class Server {
+  private client: Promise<LanguageClient | undefined> = Promise.resolve(undefined);
+
+  constructor(
+    private readonly extensionPath: string,
+    private readonly createClient: (executable: Executable) => LanguageClient,
+  ) {}
+
+  async restart(): Promise<void> {
+    this.client = this.stop().then(() => this.start());
+    await this.client;
+  }
+
+  async stop(): Promise<void> {
+    const client = await this.client;
+    // The client logs a failure to stop, and then ends the process itself.
+    await client?.dispose().catch(() => undefined);
+  }
+
+  private async start(): Promise<LanguageClient | undefined> {
+    const command =
+      vscode.workspace.getConfiguration().get<string>(serverPathSetting) || path.join(this.extensionPath, bundledServer);
+    // By default it runs in the workspace, where a relative path would find the workspace's own program.
+    const options = { cwd: this.extensionPath };
+    try {
+      // The client reports a missing program in several messages, none of which says what to do.
+      await promisify(execFile)(command, ["--version"], { ...options, timeout: 30_000 });
+      const client = this.createClient({ command, args: ["lsp"], options });
+      await client.start();
+      return client;
+    } catch (error) {
+      void showStartFailure(command, error);
+      return undefined;
+    }
+  }
+}
+
+async function showStartFailure(command: string, error: unknown): Promise<void> {
+  const missing = error instanceof Error && "code" in error && error.code === "ENOENT";
+  const reason = missing ? "there is no such program" : messageOf(error);
+  const message = `Wattle could not start ${command}: ${reason}. Check the setting ${serverPathSetting}.`;
+  if (await vscode.window.showErrorMessage(message, "Open Setting")) {
+    await vscode.commands.executeCommand("workbench.action.openSettings", serverPathSetting);
+  }
+}
