@@ -58,10 +58,15 @@ type filesKey struct{}
 // files as they were when it arrived, and then runs beside later messages.
 func (s *server) sequence(next jsonrpc2.Handler) jsonrpc2.Handler {
 	return func(ctx context.Context, req *jsonrpc2.Request) (any, error) {
-		if err := s.admit(req.Method()); err != nil {
-			return nil, err
-		}
-		if !req.IsCall() || req.Method() == protocol.MethodInitialize || req.Method() == protocol.MethodShutdown {
+		refusal := s.admit(req.Method())
+		if refusal != nil || !req.IsCall() || req.Method() == protocol.MethodInitialize || req.Method() == protocol.MethodShutdown {
+			if req.IsCall() {
+				// This takes the context out of the library's pool, where the cancel handler would still watch it.
+				defer jsonrpc2.Async(ctx)
+			}
+			if refusal != nil {
+				return nil, refusal
+			}
 			return next(jsonrpc2.DetachContext(ctx), req)
 		}
 		files := s.openFiles()

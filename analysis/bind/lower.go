@@ -53,21 +53,22 @@ func (l *Lowerer) Lower(h *Header, chunk int, f *syntax.Field) (*wasm.Body, diag
 		}
 		return i
 	}).Body(&l.body, &f.Body)
-	h.shiftNames(chunk, f, l.body.Names)
+	for i := range l.body.Names {
+		l.body.Names[i].Index += wasm.Index(h.UnwrittenParams(chunk, f))
+	}
 	return &l.body, r.problems
 }
 
-// shiftNames numbers named locals after the parameters, where only the function's type gives those.
-func (h *Header) shiftNames(chunk int, f *syntax.Field, names []wasm.Name) {
-	if len(names) == 0 {
-		return
+// UnwrittenParams counts the parameters of a function that only its type index gives.
+func (h *Header) UnwrittenParams(chunk int, f *syntax.Field) int {
+	if f.Kind != syntax.FuncKind {
+		return 0
 	}
 	n, _ := syntax.RefOf(f.Decls[0].Sig)
 	if def := h.def(h.Module.Item(wasm.FuncSpace, h.places[chunk].first).Sig); def != nil && f.Refs[n].Form != syntax.BySignature {
-		for i := range names {
-			names[i].Index += wasm.Index(len(def.Params))
-		}
+		return len(def.Params)
 	}
+	return 0
 }
 
 // reporter explains the naming errors of one field.
@@ -104,7 +105,6 @@ func (r *reporter) unresolved(n int) {
 	ref := r.f.Refs[n]
 	at, text := wasm.Owner{}.At(ref.Span), ref.Span.In(r.f.Text)
 	switch {
-	case ref.Form == syntax.AfterParams:
 	case ref.Form == syntax.BySignature:
 		r.signatureMismatch(ref)
 	case ref.Space == wasm.FieldSpace:

@@ -22,9 +22,7 @@ func (h *Header) Resolve(chunk int, f *syntax.Field, n int) wasm.Index {
 			return index
 		}
 	case ref.Form == syntax.AfterParams:
-		if def := h.def(h.Module.Item(wasm.FuncSpace, h.places[chunk].first).Sig); def != nil {
-			return wasm.Index(len(def.Params)) + wasm.Index(ref.Value)
-		}
+		return wasm.Index(h.UnwrittenParams(chunk, f)) + wasm.Index(ref.Value)
 	case ref.Space == wasm.LocalSpace: // the parser found no such name
 	case ref.Form == syntax.ByNumber:
 		if int(ref.Value) < len(h.homes[ref.Space]) || h.provisional && ref.Value < uint32(wasm.Unresolved) {

@@ -37,14 +37,16 @@ type Edit struct {
 
 // Open splits and parses text, which must not exceed MaxSize.
 func Open(text string) *Document {
-	var pieces []piece
-	splitter := syntax.NewSplitter(text)
-	for start := 0; start < len(text) || pieces == nil; {
+	splitter, start, started := syntax.NewSplitter(text), 0, false
+	return &Document{build(parse(func() (*piece, bool) {
+		if started && start == len(text) {
+			return nil, false
+		}
 		cut := splitter.Next(start)
-		pieces = append(pieces, newPiece(text, start, cut))
-		start = cut.End
-	}
-	return &Document{build(parse(pieces))}
+		next := newPiece(text, start, cut)
+		start, started = cut.End, true
+		return next, true
+	}))}
 }
 
 // piece is a chunk that has been cut. It has a field if an earlier parse still holds.
@@ -53,18 +55,23 @@ type piece struct {
 	text string
 }
 
-func newPiece(text string, start int, cut syntax.Cut) piece {
+func newPiece(text string, start int, cut syntax.Cut) *piece {
 	own := sums{chunks: 1, bytes: int32(cut.End - start), reach: int32(cut.Reach - start)}
 	if cut.UnclosedComment {
 		own.unclosed = 1
 	}
-	return piece{leaf{own: own}, text[start:cut.End]}
+	return &piece{leaf{own: own}, text[start:cut.End]}
 }
 
-func parse(pieces []piece) []leaf {
-	leaves := make([]leaf, len(pieces))
-	_ = parallel.For(context.Background(), len(pieces), func(parser *syntax.Parser, i int) {
-		p := pieces[i]
+// parse works on each piece while the later ones are still being cut.
+func parse(next func() (*piece, bool)) (leaves []*leaf) {
+	_ = parallel.Drain(context.Background(), func() (*piece, bool) {
+		p, ok := next()
+		if ok {
+			leaves = append(leaves, &p.leaf)
+		}
+		return p, ok
+	}, func(parser *syntax.Parser, p *piece) {
 		if p.field == nil {
 			p.field = parser.Parse(p.text)
 		}
@@ -72,7 +79,6 @@ func parse(pieces []piece) []leaf {
 		if syntax.ClosesComment(p.text) {
 			p.own.closers = 1
 		}
-		leaves[i] = p.leaf
 	})
 	return leaves
 }
@@ -110,7 +116,7 @@ func (c Chunk) Range(span wasm.Span) Range {
 func (d *Document) From(first Chunk) func(yield func(Chunk) bool) {
 	return func(yield func(Chunk) bool) {
 		next := first
-		d.root.from(first.Index, func(l leaf) bool {
+		d.root.from(first.Index, func(l *leaf) bool {
 			chunk := Chunk{l.field, next.Index, next.Offset}
 			next.Index, next.Offset = chunk.Index+1, chunk.End()
 			return yield(chunk)

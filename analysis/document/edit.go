@@ -43,7 +43,7 @@ func (d *Document) resplit(first Chunk, edit Edit) (*Document, Change) {
 
 // cutWindow cuts the edited form of the text from start to limit. It returns the
 // pieces and the first old chunk that stays, or else the limit that it needs.
-func (d *Document) cutWindow(start, limit int, edit Edit) (pieces []piece, kept, needed int) {
+func (d *Document) cutWindow(start, limit int, edit Edit) (pieces []*piece, kept, needed int) {
 	var buffer strings.Builder
 	growth := len(edit.Text) - (edit.End - edit.Start)
 	buffer.Grow(limit - start + growth)
@@ -85,7 +85,7 @@ func (d *Document) commentHorizon(limit int) int {
 }
 
 // replace puts pieces in the place of chunks lo to hi, and parses those whose text is new.
-func (d *Document) replace(lo, hi int, pieces []piece) (*Document, Change) {
+func (d *Document) replace(lo, hi int, pieces []*piece) (*Document, Change) {
 	change := Change{lo, hi - lo, len(pieces)}
 	reuse := func(piece *piece, old int) bool {
 		field := d.Chunk(old).Field
@@ -96,14 +96,19 @@ func (d *Document) replace(lo, hi int, pieces []piece) (*Document, Change) {
 		}
 		return same
 	}
-	for min(change.Removed, change.Added) > 0 && reuse(&pieces[change.First-lo], change.First) {
+	for min(change.Removed, change.Added) > 0 && reuse(pieces[change.First-lo], change.First) {
 		change.First++
 	}
 	for more := true; more && min(change.Removed, change.Added) > 0; {
-		more = reuse(&pieces[change.First-lo+change.Added-1], change.First+change.Removed-1)
+		more = reuse(pieces[change.First-lo+change.Added-1], change.First+change.Removed-1)
 	}
 
-	leaves := parse(pieces)
+	leaves := parse(func() (next *piece, ok bool) {
+		if ok = len(pieces) > 0; ok {
+			next, pieces = pieces[0], pieces[1:]
+		}
+		return next, ok
+	})
 	if len(leaves) == hi-lo {
 		root := d.root
 		for i, l := range leaves {
@@ -111,8 +116,8 @@ func (d *Document) replace(lo, hi int, pieces []piece) (*Document, Change) {
 		}
 		return &Document{root}, change
 	}
-	all := make([]leaf, 0, d.Len()+len(leaves))
-	d.root.from(0, func(l leaf) bool {
+	all := make([]*leaf, 0, d.Len()+len(leaves))
+	d.root.from(0, func(l *leaf) bool {
 		all = append(all, l)
 		return true
 	})

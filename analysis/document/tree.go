@@ -25,12 +25,12 @@ type leaf struct {
 // node is an immutable, balanced tree of chunks. It changes shape only by being
 // rebuilt, which happens when a field comes or goes, and so does the module's header.
 type node struct {
-	leaf
+	*leaf
 	left, right *node
 	total       sums
 }
 
-func build(leaves []leaf) *node {
+func build(leaves []*leaf) *node {
 	nodes := make([]node, len(leaves))
 	var link func(lo, hi int) *node
 	link = func(lo, hi int) *node {
@@ -44,7 +44,7 @@ func build(leaves []leaf) *node {
 	return link(0, len(leaves))
 }
 
-func joined(left *node, l leaf, right *node) node {
+func joined(left *node, l *leaf, right *node) node {
 	return node{l, left, right, left.sums().plus(l.own).plus(right.sums())}
 }
 
@@ -56,7 +56,7 @@ func (n *node) sums() sums {
 }
 
 // with returns the tree with chunk i replaced, sharing all but the path to it.
-func (n *node) with(i int, l leaf) *node {
+func (n *node) with(i int, l *leaf) *node {
 	left, own, right := n.left, n.leaf, n.right
 	switch before := int(left.sums().chunks); {
 	case i < before:
@@ -72,7 +72,7 @@ func (n *node) with(i int, l leaf) *node {
 
 // find returns the first chunk through which the sums satisfy reached, or else
 // the last chunk, and the sums before it.
-func (n *node) find(reached func(sums) bool) (found leaf, before sums) {
+func (n *node) find(reached func(sums) bool) (found *leaf, before sums) {
 	for {
 		upTo := before.plus(n.left.sums())
 		switch through := upTo.plus(n.own); {
@@ -87,7 +87,7 @@ func (n *node) find(reached func(sums) bool) (found leaf, before sums) {
 }
 
 // from yields the chunks from index i on.
-func (n *node) from(i int, yield func(leaf) bool) bool {
+func (n *node) from(i int, yield func(*leaf) bool) bool {
 	if n == nil {
 		return true
 	}

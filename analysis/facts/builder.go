@@ -107,7 +107,7 @@ func (b *Builder) writeOperand(in *wasm.Instr, field uint32, operand validate.Us
 func (b *Builder) write(in *wasm.Instr, field uint32, kind WriteKind, value Value) {
 	write := Write{wasm.Index(in.A), field, value, kind, in.Op, in.Origin}
 	if writes := b.summary.Writes; len(writes) == 0 || writes[len(writes)-1] != write {
-		b.summary.Writes = append(writes, write)
+		b.summary.Writes = append(b.summary.Writes, write)
 	}
 }
 

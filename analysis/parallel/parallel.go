@@ -9,37 +9,54 @@ import (
 )
 
 // batch is how many items a worker claims at once. A loop of one batch starts no goroutine.
-const batch = 16
+const batch = 32
 
-// For calls work for each index below n, with scratch state that belongs to one
-// worker. It stops early if ctx is cancelled. A panic in work reaches the caller.
+// For calls work for each index below n. See Drain.
 func For[State any](ctx context.Context, n int, work func(state *State, i int)) error {
-	var next atomic.Int64
-	loop := func() {
-		var state State
-		for ctx.Err() == nil {
-			end := int(next.Add(batch))
-			if end-batch >= n {
-				return
+	i := -1
+	return Drain(ctx, func() (int, bool) { i++; return i, i < n }, work)
+}
+
+// Drain calls work for each item that next gives, with scratch state that belongs
+// to one worker. Calls to next never overlap each other, but do overlap work.
+// It stops early if ctx is cancelled. A panic in either reaches the caller.
+func Drain[State, Item any](ctx context.Context, next func() (Item, bool), work func(state *State, item Item)) error {
+	var mu sync.Mutex
+	more := true
+	claim := func(items []Item) []Item {
+		mu.Lock()
+		defer mu.Unlock()
+		for items = items[:0]; more && len(items) < batch && ctx.Err() == nil; {
+			var item Item
+			if item, more = next(); more {
+				items = append(items, item)
 			}
-			for i := end - batch; i < min(end, n); i++ {
-				work(&state, i)
+		}
+		return items
+	}
+	loop := func(items []Item) {
+		var state State
+		for ; len(items) > 0; items = claim(items) {
+			for _, item := range items {
+				work(&state, item)
 			}
 		}
 	}
+
 	var helpers sync.WaitGroup
 	var failure atomic.Pointer[any]
-	for range min(runtime.GOMAXPROCS(0), (n+batch-1)/batch) - 1 {
+	first := claim(nil)
+	for n := 1; n < runtime.GOMAXPROCS(0) && len(first) == batch; n++ {
 		helpers.Go(func() {
 			defer func() {
 				if cause := recover(); cause != nil {
 					failure.Store(&cause)
 				}
 			}()
-			loop()
+			loop(claim(nil))
 		})
 	}
-	loop()
+	loop(first)
 	helpers.Wait()
 	if cause := failure.Load(); cause != nil {
 		panic(*cause)

@@ -71,6 +71,13 @@ func (s *Snapshot) span(chunk document.Chunk, site wasm.Site) wasm.Span {
 		if owner != site.Owner {
 			continue
 		}
+		if unwritten := uint32(s.Header().UnwrittenParams(chunk.Index, chunk.Field)); site.Part == wasm.MemberTypePart {
+			if site.N < unwritten {
+				site = owner.Part(wasm.TypePart)
+			} else {
+				site.N -= unwritten
+			}
+		}
 		if span, ok := chunk.Find(decl, site.Part, site.N); ok {
 			return span
 		}

@@ -150,9 +150,10 @@ func (n Names) TypeDef(def *wasm.TypeDef) string {
 		parts = append(parts, n.Field(def, i))
 	}
 	composite := join(parts...)
-	if def.Kind == wasm.FuncKind {
+	switch def.Kind {
+	case wasm.FuncKind:
 		composite = Clause("func", n.Signature(def))
-	} else if def.Kind == wasm.StructKind {
+	case wasm.StructKind:
 		composite = Clause("struct", composite)
 	}
 	if def.Open || len(def.Supers) > 0 {

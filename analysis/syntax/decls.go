@@ -202,7 +202,7 @@ func (p *Parser) misplacesHeader() bool {
 func (p *Parser) itemType(read func() wasm.Type) {
 	start := p.tok.Start
 	p.main().Type = read()
-	p.mark(0, wasm.TypePart, 0, start)
+	p.mark(wasm.TypePart, 0, start)
 }
 
 func (p *Parser) global() {
@@ -224,7 +224,7 @@ func (p *Parser) limits() {
 		limits.Max = p.number(parseUnsigned, 64, "a size")
 	}
 	limits.Shared = p.main().Space == wasm.MemorySpace && p.keyword("shared")
-	p.mark(0, wasm.LimitsPart, 0, start)
+	p.mark(wasm.LimitsPart, 0, start)
 }
 
 func (p *Parser) table() {

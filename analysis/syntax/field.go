@@ -39,7 +39,7 @@ var fieldKeywords = []string{"", "module", "rec", "type", "import", "export", "f
 
 func kindOf(keyword string) Kind {
 	for kind, candidate := range fieldKeywords {
-		if keyword == candidate {
+		if len(keyword) == len(candidate) && (keyword == "" || keyword[0] == candidate[0]) && keyword == candidate {
 			return Kind(kind)
 		}
 	}

@@ -145,9 +145,9 @@ var byteClass = func() (class [256]uint8) {
 	for c := '!'; c <= '~'; c++ {
 		class[c] = idByte
 	}
-	for set, value := range map[string]uint8{" \t\n\r": spaceByte, `",;[]{}`: reservedByte, "()": parenByte} {
+	for value, set := range []string{spaceByte: " \t\n\r", reservedByte: `",;[]{}`, parenByte: "()"} {
 		for _, c := range set {
-			class[c] = value
+			class[c] = uint8(value)
 		}
 	}
 	return class

@@ -225,9 +225,9 @@ func (p *Parser) refer(ref Ref) wasm.Index {
 	return IndexOf(len(p.f.Refs) - 1)
 }
 
-// mark records that a part of a declaration runs from start to the last token read.
-func (p *Parser) mark(decl int, part wasm.Part, n, start int) {
-	p.markSpan(decl, part, n, span(start, p.prevEnd))
+// mark records that a part of the first declaration runs from start to the last token read.
+func (p *Parser) mark(part wasm.Part, n, start int) {
+	p.markSpan(0, part, n, span(start, p.prevEnd))
 }
 
 func (p *Parser) markSpan(decl int, part wasm.Part, n int, at wasm.Span) {

@@ -70,7 +70,7 @@ func (p *Parser) mutability(inner func()) bool {
 
 // clauses reads the fields, parameters or locals that come next: each clause has
 // one with a name, or any number without. They are numbered from n.
-func (p *Parser) clauses(keyword string, n int, member func(n int, name string)) int {
+func (p *Parser) clauses(keyword string, n int, member func(n int, name string)) {
 	for p.atOpen(keyword) {
 		start := p.tok.Start
 		p.next()
@@ -78,7 +78,7 @@ func (p *Parser) clauses(keyword string, n int, member func(n int, name string))
 			p.declareMember(keyword, name, n, at)
 			member(n, name)
 			p.close()
-			p.mark(0, wasm.MemberPart, n, start)
+			p.mark(wasm.MemberPart, n, start)
 			n++
 			continue
 		}
@@ -87,10 +87,9 @@ func (p *Parser) clauses(keyword string, n int, member func(n int, name string))
 			member(n, "")
 		}
 		if p.next(); n == first+1 && keyword == "field" {
-			p.mark(0, wasm.MemberPart, first, start)
+			p.mark(wasm.MemberPart, first, start)
 		}
 	}
-	return n
 }
 
 func (p *Parser) declareMember(keyword, name string, n int, at wasm.Span) {
@@ -109,7 +108,7 @@ func (p *Parser) declareMember(keyword, name string, n int, at wasm.Span) {
 func (p *Parser) memberType(n int, packed bool) wasm.Type {
 	start := p.tok.Start
 	t := p.storageType(packed)
-	p.mark(0, wasm.MemberTypePart, n, start)
+	p.mark(wasm.MemberTypePart, n, start)
 	return t
 }
 
@@ -220,7 +219,7 @@ func (p *Parser) compositeType(def *wasm.TypeDef) {
 		def.Kind = wasm.ArrayKind
 		field(0, "")
 		p.close()
-		p.mark(0, wasm.MemberPart, 0, start)
+		p.mark(wasm.MemberPart, 0, start)
 	default:
 		p.expected("`(func`, `(struct` or `(array`")
 	}

@@ -20,7 +20,7 @@ func (s *Store) sub(a, b wasm.Type) bool {
 	case a.HasIndex() && b.HasIndex():
 		x, y := &s.info[s.Canonical(a.Index())], &s.info[s.Canonical(b.Index())]
 		return y.order <= x.order && x.order < y.order+y.size || x.vague
-	case a == s.Bottom(b):
+	case !a.HasIndex() && a == s.Bottom(b):
 		return true
 	}
 	for a != wasm.Void && a != b {

@@ -7,6 +7,7 @@ package types
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"wattle/analysis/wasm"
 )
@@ -139,8 +140,8 @@ func (s *Store) link(i wasm.Index) {
 
 // number lays the subtype forest out in preorder. Parents come before their children.
 func (s *Store) number(canonical []wasm.Index) {
-	for n := len(canonical) - 1; n >= 0; n-- {
-		own := &s.info[canonical[n]]
+	for _, c := range slices.Backward(canonical) {
+		own := &s.info[c]
 		if own.size++; own.parent != wasm.Unresolved {
 			s.info[own.parent].size += own.size
 		}

@@ -7,6 +7,7 @@
 package validate
 
 import (
+	"slices"
 	"wattle/analysis/diag"
 	"wattle/analysis/spell"
 	"wattle/analysis/types"
@@ -29,9 +30,9 @@ type Context struct {
 func NewContext(m *wasm.Module, features wasm.Features, referenced []bool) *Context {
 	exports := m.Items[wasm.ExportSpace]
 	ctx := &Context{m, types.NewStore(m), features, referenced, spell.TypesOf(m), make(map[string]wasm.Index, len(exports))}
-	for i := len(exports) - 1; i >= 0; i-- {
-		if !exports[i].Broken {
-			ctx.exports[exports[i].Name] = wasm.Index(i)
+	for i, export := range slices.Backward(exports) {
+		if !export.Broken {
+			ctx.exports[export.Name] = wasm.Index(i)
 		}
 	}
 	return ctx

@@ -124,9 +124,10 @@ func signatureTypes(list string) (types []Type) {
 	for word := range strings.FieldsSeq(list) {
 		t := Address
 		for _, builtin := range Builtins {
-			if word == builtin.Shorthand {
+			switch word {
+			case builtin.Shorthand:
 				t = builtin.Type.OrNull()
-			} else if word == builtin.Name {
+			case builtin.Name:
 				t = builtin.Type
 			}
 		}

@@ -122,12 +122,7 @@ func (f *Findings) narrows(s slot) bool { return !f.Types.Sub(s.declared, s.refi
 
 // Empty reports whether no field can be refined.
 func (f *Findings) Empty() bool {
-	for _, s := range f.slots {
-		if f.narrows(s) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(f.slots, f.narrows)
 }
 
 // Equal reports whether other gives every field the same type.

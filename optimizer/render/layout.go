@@ -51,7 +51,7 @@ func (r *renderer) layout() {
 	keepLongestRun(elements)
 	for _, w := range all {
 		if !w.used {
-			r.remove(w, withSpaceBefore(w.chunk.Text, w.core))
+			r.remove(w, w.line())
 		}
 	}
 	r.place(elements)

@@ -18,6 +18,9 @@ func (r *renderer) margin(e *element) (margin, level string) {
 	if width, first := syntax.Indentation(chunk.Text, int(chunk.Span.Start)); first {
 		margin = chunk.Text[int(chunk.Span.Start)-width : chunk.Span.Start]
 	}
+	if margin == "" && strings.Contains(e.chunk.Text, "\n\t") {
+		return "", "\t"
+	}
 	return margin, cmp.Or(margin, "  ")
 }
 
@@ -42,7 +45,7 @@ func (r *renderer) writeAt(anchor *element, pos uint32, elements []*element) {
 			inner += level
 		}
 		follows := previous != nil && previous.written != nil && e.written != nil && e.order == previous.order+1
-		if !startsLine(text) && !(follows && e.group == previous.group) {
+		if !startsLine(text) && (!follows || e.group != previous.group) {
 			text = r.newline + inner + strings.TrimLeft(text, " \t")
 		}
 		out.WriteString(text)
@@ -50,7 +53,9 @@ func (r *renderer) writeAt(anchor *element, pos uint32, elements []*element) {
 	}
 	text := out.String()
 	if offset := anchor.chunk.Offset + int(pos); offset == 0 {
-		text = strings.TrimLeft(text, "\r\n") + r.newline
+		if text = strings.TrimLeft(text, "\r\n") + r.newline; anchor.indented {
+			text += level
+		}
 	} else if endsInComment := previous.written != nil && previous.span.End > previous.core.End; endsInComment && !r.atLineEnd(offset) {
 		text += r.newline + margin
 	}
@@ -99,9 +104,10 @@ func (r *renderer) remove(w *written, span wasm.Span) {
 	r.add(w.chunk.Index, span, text)
 }
 
-func withSpaceBefore(text string, span wasm.Span) wasm.Span {
-	span.Start = uint32(len(strings.TrimRight(text[:span.Start], " \t\r\n")))
-	return span
+// line returns the element without its comments, but with its indentation and the line break before that.
+func (w *written) line() wasm.Span {
+	before := strings.TrimRight(strings.TrimRight(w.chunk.Text[w.span.Start:w.core.Start], " \t"), "\r\n")
+	return wasm.Span{Start: w.span.Start + uint32(len(before)), End: w.core.End}
 }
 
 func isBreak(c byte) bool { return c == '\n' || c == '\r' }

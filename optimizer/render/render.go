@@ -57,6 +57,10 @@ func Edits(s *snapshot.Snapshot, p *program.Program) []document.Edit {
 	for _, index := range slices.Sorted(maps.Keys(r.edits)) {
 		chunk := s.Doc.Chunk(index)
 		for _, e := range r.take(index) {
+			// Only now may an edit that changes nothing go: it has kept others out of its span.
+			if e.In(chunk.Text) == e.text {
+				continue
+			}
 			if n := len(edits); n > 0 && edits[n-1].End == chunk.Range(e.Span).Start {
 				edits[n-1].End, edits[n-1].Text = chunk.Range(e.Span).End, edits[n-1].Text+e.text
 			} else {
@@ -86,9 +90,6 @@ func (r *renderer) insert(chunk int, pos uint32, text string) {
 
 // replace swaps the tokens in a span for text. Comments among them follow it.
 func (r *renderer) replace(chunk document.Chunk, span wasm.Span, text string) {
-	if span.In(chunk.Text) == text {
-		return
-	}
 	var kept strings.Builder
 	keep := func(start, end int) {
 		if gap := chunk.Text[start:end]; strings.TrimSpace(gap) != "" {

@@ -1,0 +1,34 @@
+package snapshot_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"wattle/analysis/document"
+	"wattle/analysis/snapshot"
+	"wattle/analysis/wasm"
+	"wattle/internal/fixture"
+)
+
+func TestDiagnostics(t *testing.T) {
+	fixture.Golden(t, "testdata/*.txtar", func(t *testing.T, c fixture.Case) string {
+		options := snapshot.DefaultOptions
+		for _, flag := range c.Flags {
+			options.Features, _ = wasm.ParseFeatures(flag)
+		}
+		s := snapshot.Open(c.Text, options)
+		diagnostics, _ := s.Diagnostics(t.Context())
+		show := func(r document.Range) string {
+			return fmt.Sprintf("%d «%s»", s.Doc.LineOf(r.Start)+1, s.Doc.Slice(r))
+		}
+		var out strings.Builder
+		for _, d := range diagnostics {
+			fmt.Fprintf(&out, "%s %s: %s\n", show(d.Range), d.Code, d.Message)
+			for _, note := range d.Notes {
+				fmt.Fprintf(&out, "  %s %s\n", show(note.Range), note.Message)
+			}
+		}
+		return out.String()
+	})
+}

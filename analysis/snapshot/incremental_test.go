@@ -1,0 +1,97 @@
+package snapshot_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"wattle/analysis/document"
+	"wattle/analysis/snapshot"
+	"wattle/internal/fixture"
+	"wattle/optimizer"
+	"wattle/optimizer/program"
+)
+
+type observed struct {
+	Chunks      []string
+	Lines       []int
+	Diagnostics []snapshot.Diagnostic
+	Types       int
+}
+
+func observe(t *rapid.T, s *snapshot.Snapshot) (o observed) {
+	for chunk := range s.Doc.Chunks {
+		o.Chunks, o.Lines = append(o.Chunks, chunk.Text), append(o.Lines, s.Doc.LineOf(chunk.End()))
+	}
+	o.Diagnostics, _ = s.Diagnostics(t.Context())
+	o.Types = len(s.Header().Module.Types)
+	return o
+}
+
+func TestEditsEqualFreshOpen(t *testing.T) {
+	fixture.Check(t, func(t *rapid.T) {
+		typist := fixture.NewTypist(t)
+		s := snapshot.Open(typist.Text, snapshot.DefaultOptions)
+		for range rapid.IntRange(1, 25).Draw(t, "edits") {
+			s = s.Edit(typist.Edit(t))
+			if rapid.IntRange(0, 3).Draw(t, "wait") == 0 {
+				continue
+			}
+			if diff := cmp.Diff(observe(t, snapshot.Open(typist.Text, snapshot.DefaultOptions)), observe(t, s)); diff != "" {
+				t.Fatalf("-fresh +edited:\n%s\n%q", diff, typist.Text)
+			}
+		}
+	})
+}
+
+func moduleOfSize(size int) string {
+	var text strings.Builder
+	text.WriteString("(module\n  (type $box (struct (field anyref)))\n  (type (func (result i32 i32)))")
+	for n := 0; text.Len() < size; n++ {
+		fmt.Fprintf(&text, "\n  ;; Function %d\n  (func $f%[1]d (param $x i32)\n%s)", n,
+			strings.Repeat("    (drop (struct.new $box (ref.i31 (local.get $x))))\n", 2+size>>20))
+	}
+	return text.String() + ")\n"
+}
+
+func TestBodyEditCostsOneBody(t *testing.T) {
+	for _, size := range []int{1 << 10, 50 << 20} {
+		text := moduleOfSize(size)
+		s := snapshot.Open(text, snapshot.DefaultOptions)
+		// edit returns how many chunks were parsed, headers built, chunks checked and bodies summarized.
+		edit := func(at, removed int, typed string) [4]int64 {
+			count := func() [4]int64 {
+				return [4]int64{s.Work.Parsed.Load(), s.Work.Headers.Load(), s.Work.Checked.Load(), s.Work.Summarized.Load()}
+			}
+			before := count()
+			s = s.Edit(document.Edit{Range: document.Range{Start: at, End: at + removed}, Text: typed})
+			_, _ = optimizer.New(s).Field(t.Context(), snapshot.Member{}, program.Assumptions{})
+			after := count()
+			for i := range after {
+				after[i] -= before[i]
+			}
+			return after
+		}
+		edit(0, 0, "")
+
+		places := map[string]int{
+			"middle":   len(text)/2 + strings.Index(text[len(text)/2:], "(drop"),
+			"last":     strings.LastIndex(text, "(drop"),
+			"comments": len(text)/2 + strings.Index(text[len(text)/2:], " Function"),
+		}
+		for place, at := range places {
+			for _, typed := range []string{"nop ", "(", ")", `"`, "(;", ";;", "(@", "i32.ad ", "😀", "\n ;;", "(block (result i32 i32) unreachable) drop drop"} {
+				typing, undoing := edit(at, 0, typed), edit(at, len(typed), "")
+				if typing[3] = 1; typing != [4]int64{1, 0, 1, 1} || undoing != typing {
+					t.Errorf("%d bytes, %q in the %s: %v to type and %v to undo", size, typed, place, typing, undoing)
+				}
+			}
+		}
+		if work := edit(places["middle"], 0, "(block (result f32 f32) unreachable) drop drop"); work[0] != 1 || work[1] != 1 {
+			t.Errorf("%d bytes: a new implicit type must parse one chunk and rebuild the header, but cost %v", size, work)
+		}
+	}
+}
