@@ -30,7 +30,7 @@ func spawn(b *testing.B, capabilities string) *editor.Editor {
 }
 
 func BenchmarkEditor(b *testing.B) {
-	paths, _ := filepath.Glob(filepath.Join(suite.Dir(b, suite.ModulesVariable), "*.wat"))
+	paths, _ := filepath.Glob(filepath.Join(suite.Path(b, suite.ModulesVariable), "*.wat"))
 	for _, path := range paths {
 		b.Run(filepath.Base(path), func(b *testing.B) {
 			data, err := os.ReadFile(path)

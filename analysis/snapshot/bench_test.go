@@ -10,7 +10,7 @@ import (
 )
 
 func BenchmarkCheck(b *testing.B) {
-	paths, _ := filepath.Glob(filepath.Join(suite.Dir(b, suite.ModulesVariable), "*.wat"))
+	paths, _ := filepath.Glob(filepath.Join(suite.Path(b, suite.ModulesVariable), "*.wat"))
 	for _, path := range paths {
 		b.Run(filepath.Base(path), func(b *testing.B) {
 			data, err := os.ReadFile(path)

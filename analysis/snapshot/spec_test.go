@@ -64,7 +64,7 @@ func textModules(script string) (modules []specModule) {
 }
 
 func TestSpecSuite(t *testing.T) {
-	dir := suite.Dir(t, suite.SpecVariable)
+	dir := suite.Path(t, suite.SpecVariable)
 	core, _ := filepath.Glob(filepath.Join(dir, "*.wast"))
 	legacy, _ := filepath.Glob(filepath.Join(dir, "legacy", "*.wast"))
 	if len(core) == 0 || len(legacy) == 0 {

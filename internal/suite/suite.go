@@ -1,4 +1,4 @@
-// Package suite finds the outside test suites, which are not part of this repository.
+// Package suite finds what tests need from outside this repository.
 package suite
 
 import (
@@ -6,18 +6,22 @@ import (
 	"testing"
 )
 
-// SpecVariable names the folder of the official WebAssembly testsuite.
-const SpecVariable = "WATTLE_SPEC_DIR"
+// The environment variables that name outside things.
+const (
+	SpecVariable    = "WATTLE_SPEC_DIR"    // the official WebAssembly testsuite
+	ModulesVariable = "WATTLE_MODULES_DIR" // real modules, for benchmarks
+	NodeVariable    = "WATTLE_NODE"        // Node.js 22 or later
+)
 
-// ModulesVariable names a folder of real modules, for benchmarks.
-const ModulesVariable = "WATTLE_MODULES_DIR"
-
-// Dir returns the folder that an environment variable names, and skips the test if it is not set.
-func Dir(t testing.TB, variable string) string {
+// Path returns what an environment variable names. If it is not set the test is
+// skipped, or fails where WATTLE_NO_SKIP is set.
+func Path(t testing.TB, variable string) string {
 	t.Helper()
-	dir := os.Getenv(variable)
-	if dir == "" {
+	path := os.Getenv(variable)
+	if path == "" && os.Getenv("WATTLE_NO_SKIP") != "" {
+		t.Fatalf("%s is not set", variable)
+	} else if path == "" {
 		t.Skipf("%s is not set", variable)
 	}
-	return dir
+	return path
 }
