@@ -12,10 +12,11 @@ export async function showingFailure<T>(work: () => Promise<T>): Promise<T | und
   } catch (error) {
     const code = error instanceof ResponseError ? error.code : undefined;
     const message = `Wattle: ${messageOf(error)}`;
+    // Without a button, VS Code cuts a message off after one line.
     if (code === LSPErrorCodes.ContentModified) {
-      void vscode.window.showWarningMessage(`${message} Choose the action again.`);
+      void vscode.window.showWarningMessage(`${message} Choose the action again.`, "OK");
     } else if (code !== LSPErrorCodes.RequestCancelled) {
-      void vscode.window.showErrorMessage(message);
+      void vscode.window.showErrorMessage(message, "OK");
     }
     return undefined;
   }
