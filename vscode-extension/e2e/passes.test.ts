@@ -1,0 +1,127 @@
+import assert from "node:assert/strict";
+import { eventually } from "./harness/eventually.ts";
+import { example, scenario } from "./harness/scenario.ts";
+import type { Workbench } from "./harness/workbench.ts";
+
+const shapes = example("shapes.wat");
+const refined = shapes
+  .replace("$item (ref null $shape)", () => "$item (ref $circle)")
+  .replace("$next anyref", () => "$next (ref null $node)");
+const withShapes = { files: { "shapes.wat": shapes } };
+
+// The export hands a $box to the host, so only a closed world allows refining it.
+const exported = `(module
+  (type $box (struct (field $content anyref)))
+  (func (export "box") (result anyref)
+    (struct.new $box (ref.i31 (i32.const 1)))))
+`;
+
+async function previewShapes(workbench: Workbench): Promise<void> {
+  await workbench.open("shapes.wat");
+  await workbench.openActions("$item");
+  await workbench.chooseAction("Preview: Refine field types");
+  await workbench.diff.right.shows(refined);
+}
+
+async function previewClosed(workbench: Workbench): Promise<void> {
+  await workbench.tab("type-refining").waitFor({ state: "detached" });
+}
+
+scenario("a preview leaves the source untouched, and can be discarded", withShapes, async (workbench) => {
+  await previewShapes(workbench);
+  await workbench.diff.left.shows(shapes);
+  await workbench.tab("shapes.wat: type-refining").waitFor();
+  await workbench.page.locator(".monaco-diff-editor .line-insert").first().waitFor();
+  await workbench.screenshot("preview");
+
+  await workbench.titleButton("Discard").click();
+  await previewClosed(workbench);
+  await workbench.editor.shows(shapes);
+  assert.doesNotMatch((await workbench.tab("shapes.wat").getAttribute("class")) ?? "", /dirty/);
+});
+
+scenario("Apply changes the text and keeps its comments, in one undo step", withShapes, async (workbench) => {
+  await previewShapes(workbench);
+  await workbench.titleButton("Apply").click();
+  await previewClosed(workbench);
+  await workbench.editor.shows(refined);
+  await workbench.screenshot("applied");
+
+  await workbench.page.keyboard.press("ControlOrMeta+z");
+  await workbench.editor.shows(shapes);
+});
+
+scenario("a stale preview is not applied, and says so", withShapes, async (workbench) => {
+  await previewShapes(workbench);
+  await workbench.open("shapes.wat");
+  await workbench.editor.doubleClick("circles");
+  await workbench.page.keyboard.type("discs");
+  await workbench.tab("type-refining").click();
+  await workbench.titleButton("Apply").click();
+
+  await workbench.notification("nothing was applied").waitFor();
+  await previewClosed(workbench);
+  await workbench.editor.shows(shapes.replace("circles", "discs"));
+  await workbench.screenshot("stale");
+});
+
+scenario("the direct action applies with one click, in one undo step", withShapes, async (workbench) => {
+  await workbench.open("shapes.wat");
+  await workbench.openActions("$item");
+  assert.deepEqual(await workbench.actions.allInnerTexts(), ["Preview: Refine field types", "Refine field types"]);
+  await workbench.screenshot("actions");
+  await workbench.chooseAction("Refine field types");
+  await workbench.editor.shows(refined);
+
+  await workbench.page.keyboard.press("ControlOrMeta+z");
+  await workbench.editor.shows(shapes);
+});
+
+scenario("a stale direct action is not applied, and says so", withShapes, async (workbench) => {
+  await workbench.open("shapes.wat");
+  await workbench.openActions("$item");
+  // Typing would close the menu, so another program changes the file.
+  const changed = shapes.replace("circles", "discs");
+  workbench.writeFile("shapes.wat", changed);
+  await workbench.editor.shows(changed);
+  await workbench.chooseAction("Refine field types");
+
+  await workbench.notification("nothing was applied").waitFor();
+  await workbench.editor.shows(changed);
+});
+
+scenario("what needs a closed world is marked so", { files: { "box.wat": exported } }, async (workbench) => {
+  await workbench.open("box.wat");
+  await workbench.openActions("$content");
+  assert.deepEqual(await workbench.actions.allInnerTexts(), [
+    "Preview: Refine field types (closed world)",
+    "Refine field types (closed world)",
+  ]);
+  await workbench.screenshot("closed-world");
+  await workbench.chooseAction("Preview: Refine field types (closed world)");
+  await workbench.tab("(closed world)").waitFor();
+  await workbench.diff.right.shows(exported.replace("anyref", "(ref i31)"));
+  await workbench.screenshot("closed-world-preview");
+});
+
+scenario("untitled text is previewed in colour, and applied from the palette", withShapes, async (workbench) => {
+  const { editor, diff, page } = workbench;
+  await workbench.open("shapes.wat");
+  await editor.click("module");
+  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.press("ControlOrMeta+c");
+  await workbench.runCommand("File: New Untitled Text File");
+  await workbench.tab("Untitled-1").waitFor();
+  await page.keyboard.press("ControlOrMeta+v");
+  await editor.shows(shapes);
+  await workbench.setLanguage("WebAssembly Text");
+
+  await workbench.openActions("$item");
+  await workbench.chooseAction("Preview: Refine field types");
+  await diff.right.shows(refined);
+  await workbench.screenshot("untitled");
+  await eventually(async () => assert.notEqual(await diff.right.colourOf("module"), await diff.right.colourOf("$shape")));
+  await workbench.runCommand("Wattle: Apply Preview");
+  await previewClosed(workbench);
+  await editor.shows(refined);
+});
