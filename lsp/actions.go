@@ -9,8 +9,6 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"wattle/analysis/document"
-	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
 	"wattle/optimizer"
 	"wattle/optimizer/program"
@@ -21,18 +19,36 @@ const (
 	previewKind  protocol.CodeActionKind = "refactor.rewrite.preview"
 )
 
-var actionKinds = []protocol.CodeActionKind{optimizeKind, previewKind}
+var actionKinds = []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, protocol.CodeActionKindSourceFixAll, optimizeKind, previewKind}
 
-// target names a pass on one version of a document. The client hands it back unread.
+// target names a pass on one version of a module. The client hands it back unread.
 type target struct {
-	URI         uri.URI `json:"uri"`
-	Revision    int     `json:"revision"`
-	Pass        string  `json:"pass"`
-	ClosedWorld bool    `json:"closedWorld"`
+	URI         uri.URI    `json:"uri"`
+	Revision    int        `json:"revision"`
+	Module      int        `json:"module,omitempty"`
+	Pass        string     `json:"pass"`
+	ClosedWorld bool       `json:"closedWorld"`
+	Only        wasm.Owner `json:"only,omitzero"`
 }
 
-func (t target) assumptions() program.Assumptions {
-	return program.Assumptions{ClosedWorld: t.ClosedWorld}
+func (v view) target(pass *optimizer.Pass) target {
+	return target{URI: v.file.uri, Revision: v.file.revision, Module: v.module, Pass: pass.Name, ClosedWorld: v.file.Config.ClosedWorld && pass.Kind == optimizer.OnModule}
+}
+
+func (v view) assumptions(t target) program.Assumptions {
+	return program.Assumptions{ClosedWorld: t.ClosedWorld, TrapsNeverHappen: v.file.Config.TrapsNeverHappen, Only: t.Only}
+}
+
+// title names a pass and what it works on.
+func (t target) title() string {
+	switch pass := optimizer.Lookup(t.Pass); {
+	case pass.Kind == optimizer.OnModule || pass == optimizer.RepairLeniency:
+		return t.mark(pass.Title)
+	case t.Only == wasm.Owner{}:
+		return pass.Title + " (whole module)"
+	default:
+		return pass.Title + " (this function)"
+	}
 }
 
 // mark adds to a title what the pass assumes.
@@ -54,24 +70,31 @@ func (t target) command(name, title string) protocol.Command {
 
 func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
 	actions := []protocol.CommandOrCodeAction{}
-	f := fileOf(ctx, params.TextDocument.URI)
-	if f == nil {
+	v, ok := s.viewAt(ctx, params.TextDocument.URI, params.Range.Start)
+	if !ok {
 		return actions, nil
 	}
+	at, only := v.offsets(params.Range), params.Context.Only
+	at.End = min(at.End, v.Snapshot.Doc.Size())
+	fixes, err := s.quickFixes(ctx, v, at, params.Context)
+	if err != nil {
+		return nil, err
+	}
+	actions = append(actions, fixes...)
 	for _, pass := range optimizer.Passes {
 		preview, optimize := previewKind+"."+protocol.CodeActionKind(pass.Name), optimizeKind+"."+protocol.CodeActionKind(pass.Name)
-		if !wanted(params.Context.Only, preview) && !wanted(params.Context.Only, optimize) {
+		if !wanted(only, preview) && !wanted(only, optimize) {
 			continue
 		}
-		targets, err := offered(ctx, f, pass, s.mapper(f.Snapshot).offsets(params.Range))
+		targets, err := v.offered(ctx, pass, at, params.Context.TriggerKind != protocol.CodeActionTriggerKindAutomatic)
 		if err != nil && !errors.Is(err, optimizer.ErrInvalid) {
 			return nil, err
 		}
 		for _, t := range targets {
-			if title := t.mark("Preview: " + pass.Title); wanted(params.Context.Only, preview) {
+			if title := "Preview: " + t.title(); wanted(only, preview) {
 				actions = append(actions, s.action(&protocol.CodeAction{Title: title, Kind: &preview, Command: t.command(previewCommand, title)}))
 			}
-			if action := (&protocol.CodeAction{Title: t.mark(pass.Title), Kind: &optimize}); wanted(params.Context.Only, optimize) {
+			if action := (&protocol.CodeAction{Title: t.title(), Kind: &optimize}); wanted(only, optimize) {
 				if err := s.attachEdit(ctx, action, t); err != nil {
 					return nil, err
 				}
@@ -107,53 +130,9 @@ func (s *server) attachEdit(ctx context.Context, action *protocol.CodeAction, t 
 		if err != nil {
 			return err
 		}
-		action.Edit = s.workspaceEdit(run)
+		action.Edit = s.workspaceEdit(run.view, run.Edits)
 	}
 	return nil
-}
-
-// offered returns the worlds in which a pass would change what is in a range.
-// The closed world is listed only where it gains more.
-func offered(ctx context.Context, f *file, pass *optimizer.Pass, at document.Range) (targets []target, err error) {
-	var open optimizer.Findings
-	for _, closedWorld := range []bool{false, true} {
-		t := target{f.uri, f.revision, pass.Name, closedWorld}
-		findings, err := f.Findings(ctx, pass, t.assumptions())
-		if err != nil {
-			return nil, err
-		}
-		if touches(f, findings, at) && (open == nil || !findings.Equal(open)) {
-			targets = append(targets, t)
-		}
-		open = findings
-	}
-	return targets, nil
-}
-
-// touches reports whether findings change a field in the range, or a member that is used
-// at its start. The opening of the module stands for all of it, and that of a group for its types.
-func touches(f *file, findings optimizer.Findings, at document.Range) bool {
-	text := f.Snapshot
-	if member, _, ok := text.MemberAt(at.Start); ok && findings.Touches(wasm.TypeOwner(member.Type)) {
-		return true
-	}
-	inGroup := false
-	for chunk := range text.Doc.From(text.Doc.ChunkAt(max(at.Start-1, 0))) {
-		inGroup = inGroup && text.Header().InGroup(chunk.Index)
-		if chunk.Offset >= at.End && chunk.Index > 0 && !inGroup {
-			break
-		}
-		if chunk.Kind == syntax.ModuleKind {
-			return !findings.Empty()
-		}
-		inGroup = inGroup || chunk.Kind == syntax.RecKind
-		for _, owner := range text.Header().Owners(chunk.Index, chunk.Field) {
-			if findings.Touches(owner) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func (s *server) CodeActionResolve(ctx context.Context, action *protocol.CodeAction) (*protocol.CodeAction, error) {
@@ -164,6 +143,6 @@ func (s *server) CodeActionResolve(ctx context.Context, action *protocol.CodeAct
 	if err != nil {
 		return nil, err
 	}
-	action.Edit = s.workspaceEdit(run)
+	action.Edit = s.workspaceEdit(run.view, run.Edits)
 	return action, nil
 }

@@ -9,6 +9,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"wattle/analysis/document"
 	"wattle/optimizer"
 )
 
@@ -27,9 +28,9 @@ func failed(message string) error {
 // passRun is the outcome of a target.
 type passRun struct {
 	target
-	*optimizer.Result
-	file *file
-	pass *optimizer.Pass
+	view    view
+	outcome *optimizer.Outcome
+	Edits   []document.Edit // of the module
 }
 
 // run runs the pass that an encoded target names, unless the text has changed.
@@ -38,41 +39,54 @@ func (s *server) run(ctx context.Context, encoded protocol.LSPAny) (*passRun, er
 	if err := protocol.Unmarshal(encoded, &run.target); err != nil {
 		return nil, invalidParams(err.Error())
 	}
-	n := slices.IndexFunc(optimizer.Passes, func(pass *optimizer.Pass) bool { return pass.Name == run.Pass })
-	if n < 0 {
+	pass, f := optimizer.Lookup(run.Pass), s.current(run.target)
+	switch {
+	case pass == nil:
 		return nil, invalidParams("unknown pass")
-	}
-	if run.pass, run.file = optimizer.Passes[n], s.current(run.target); run.file == nil {
+	case f == nil:
 		return nil, errStale
+	case run.Module < 0 || run.Module >= len(f.Modules):
+		return nil, invalidParams("unknown module")
 	}
-	var err error
-	if run.Result, err = run.file.Run(ctx, optimizer.Passes[n:n+1], run.assumptions()); err != nil {
+	run.view = s.view(f, run.Module)
+	var text *optimizer.Text
+	outcome, err := run.view.Run(ctx, []*optimizer.Pass{pass}, run.view.assumptions(run.target))
+	if err == nil {
+		text, err = outcome.Text(ctx)
+	}
+	if err != nil {
 		return nil, cmp.Or(ctx.Err(), failed(err.Error()))
 	}
-	if s.current(run.target) == nil {
+	if run.outcome, run.Edits = outcome, text.Edits; s.current(run.target) == nil {
 		return nil, errStale
 	}
 	return run, nil
 }
 
+// fileEdits returns the edits with the offsets of the whole file.
+func (run *passRun) fileEdits() []document.Edit {
+	edits := slices.Clone(run.Edits)
+	for n := range edits {
+		edits[n].Range = edits[n].Shift(run.view.base)
+	}
+	return edits
+}
+
 // current returns the file of a target, if that is still the latest.
-func (s *server) current(t target) *file {
+func (s *server) current(t target) *openFile {
 	if f := s.openFiles()[t.URI]; f != nil && f.revision == t.Revision {
 		return f
 	}
 	return nil
 }
 
-func (s *server) workspaceEdit(run *passRun) *protocol.WorkspaceEdit {
-	m, edits := s.mapper(run.file.Snapshot), make([]protocol.TextEdit, len(run.Edits))
-	for i, edit := range run.Edits {
-		edits[i] = protocol.TextEdit{Range: m.positions(edit.Range), NewText: edit.Text}
-	}
+func (s *server) workspaceEdit(v view, changes []document.Edit) *protocol.WorkspaceEdit {
+	edits := v.edits(changes)
 	if !s.can.versionedEdits {
-		return &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{run.URI: edits}}
+		return &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{v.file.uri: edits}}
 	}
 	change := &protocol.TextDocumentEdit{}
-	change.TextDocument.URI, change.TextDocument.Version = run.URI, &run.file.version
+	change.TextDocument.URI, change.TextDocument.Version = v.file.uri, &v.file.version
 	for i := range edits {
 		change.Edits = append(change.Edits, &edits[i])
 	}
@@ -91,9 +105,9 @@ func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 		return s.preview(ctx, run)
 	}
 	if !s.can.applyEdits {
-		return protocol.Marshal(s.workspaceEdit(run))
+		return protocol.Marshal(s.workspaceEdit(run.view, run.Edits))
 	}
-	reply, err := s.client.ApplyEdit(ctx, &protocol.ApplyWorkspaceEditParams{Label: new(run.mark(run.pass.Title)), Edit: *s.workspaceEdit(run)})
+	reply, err := s.client.ApplyEdit(ctx, &protocol.ApplyWorkspaceEditParams{Label: new(run.title()), Edit: *s.workspaceEdit(run.view, run.Edits)})
 	if err == nil && (reply == nil || !reply.Applied) {
 		err = failed("The editor did not apply the edit.")
 	}

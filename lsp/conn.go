@@ -28,10 +28,13 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, version string, log *
 	case <-conn.Done():
 	case <-ctx.Done():
 	}
-	if s.phase.Load() != shutDown {
-		return ErrNoShutdown
+	switch err := conn.Err(); {
+	case s.phase.Load() == shutDown:
+		return nil
+	case err != nil && !errors.Is(err, io.EOF):
+		return fmt.Errorf("%w, or sent what is not a message: %w", ErrNoShutdown, err)
 	}
-	return nil
+	return ErrNoShutdown
 }
 
 // codec reads and writes the protocol's union types, which encoding/json cannot.

@@ -6,13 +6,14 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"wattle/analysis/diag"
 	"wattle/analysis/snapshot"
 )
 
 func (s *server) Diagnostic(ctx context.Context, params *protocol.DocumentDiagnosticParams) (protocol.DocumentDiagnosticReport, error) {
 	report := protocol.FullDocumentDiagnosticReport{Kind: "full", Items: []protocol.Diagnostic{}}
 	if f := fileOf(ctx, params.TextDocument.URI); f != nil {
-		diagnostics, err := f.Snapshot.Diagnostics(ctx)
+		diagnostics, err := f.Diagnostics(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -21,11 +22,14 @@ func (s *server) Diagnostic(ctx context.Context, params *protocol.DocumentDiagno
 	return &protocol.RelatedFullDocumentDiagnosticReport{FullDocumentDiagnosticReport: report}, nil
 }
 
-func (s *server) convert(f *file, diagnostics []snapshot.Diagnostic) []protocol.Diagnostic {
-	m, converted := s.mapper(f.Snapshot), make([]protocol.Diagnostic, len(diagnostics))
+func (s *server) convert(f *openFile, diagnostics []snapshot.Diagnostic) []protocol.Diagnostic {
+	if f.unreadable != nil {
+		diagnostics = append(diagnostics, snapshot.NewDiagnostic(f.Doc.Line(0), diag.InvalidOption, f.unreadable.Error()))
+	}
+	m, converted := s.mapper(f.Doc), make([]protocol.Diagnostic, len(diagnostics))
 	for i, d := range diagnostics {
 		converted[i] = protocol.Diagnostic{
-			Range: m.positions(d.Range), Severity: protocol.DiagnosticSeverity(d.Code.Severity()),
+			Range: m.positions(d.Range), Severity: protocol.DiagnosticSeverity(d.Severity),
 			Code: protocol.String(d.Code), Source: protocol.NewOptional("wattle"), Message: protocol.String(d.Message),
 		}
 		for _, note := range d.Notes {
@@ -50,7 +54,7 @@ type publisher struct {
 
 type job struct {
 	ctx  context.Context
-	file *file
+	file *openFile
 }
 
 func (s *server) newPublisher(name uri.URI) *publisher {
@@ -75,7 +79,7 @@ func (s *server) newPublisher(name uri.URI) *publisher {
 	return p
 }
 
-func (p *publisher) offer(f *file) {
+func (p *publisher) offer(f *openFile) {
 	if p != nil {
 		p.abandon()
 		ctx, cancel := context.WithCancel(p.lifetime)
@@ -102,14 +106,16 @@ func (p *publisher) abandon() {
 // checkedAtOnce is the size up to which checking a whole text is too quick to be worth two reports.
 const checkedAtOnce = 1 << 20
 
-func (s *server) publish(ctx context.Context, f *file, edited bool) error {
+func (s *server) publish(ctx context.Context, f *openFile, edited bool) error {
 	report := func(diagnostics []snapshot.Diagnostic) {
 		s.send(&protocol.PublishDiagnosticsParams{URI: f.uri, Version: protocol.NewOptional(f.version), Diagnostics: s.convert(f, diagnostics)}, f)
 	}
-	if edited && !f.Snapshot.Incremental() && f.Snapshot.Doc.Size() > checkedAtOnce {
-		report(f.Snapshot.EarlyDiagnostics())
+	if edited && f.Doc.Size() > checkedAtOnce {
+		if early, ok := f.EarlyDiagnostics(); ok {
+			report(early)
+		}
 	}
-	diagnostics, err := f.Snapshot.Diagnostics(ctx)
+	diagnostics, err := f.Diagnostics(ctx)
 	if err == nil {
 		report(diagnostics)
 	}
@@ -117,7 +123,7 @@ func (s *server) publish(ctx context.Context, f *file, edited bool) error {
 }
 
 // send publishes the diagnostics of a file, or of none, unless the document has been opened anew since.
-func (s *server) send(params *protocol.PublishDiagnosticsParams, f *file) {
+func (s *server) send(params *protocol.PublishDiagnosticsParams, f *openFile) {
 	s.sending.Lock()
 	defer s.sending.Unlock()
 	if current := s.openFiles()[params.URI]; current != nil && (f == nil || f.publisher != current.publisher) {

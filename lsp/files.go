@@ -10,20 +10,53 @@ import (
 	"go.lsp.dev/uri"
 
 	"wattle/analysis/document"
-	"wattle/analysis/snapshot"
+	"wattle/analysis/file"
 	"wattle/optimizer"
 )
 
-// file is one version of an open document. It is immutable.
-type file struct {
-	*optimizer.Optimizer
-	uri       uri.URI
-	version   int32
-	revision  int // unlike a version, it is never used again after the document closes
-	publisher *publisher
+// openFile is one version of an open document. It is immutable.
+type openFile struct {
+	*file.File
+	optimizers []*optimizer.Optimizer // by module
+	uri        uri.URI
+	version    int32
+	revision   int   // unlike a version, it is never used again after the document closes
+	unreadable error // its wattle.toml
+	publisher  *publisher
 }
 
-func (s *server) openFiles() map[uri.URI]*file {
+// view is one module of an open file. Its offsets are the module's own, and its mapper converts them.
+type view struct {
+	*optimizer.Optimizer
+	*mapper
+	file   *openFile
+	module int
+}
+
+func (s *server) view(f *openFile, module int) view {
+	m := s.mapper(f.Doc)
+	m.base = f.Modules[module].Offset
+	return view{f.optimizers[module], m, f, module}
+}
+
+// viewAt returns the module at a position of a document, as that was when the request arrived.
+func (s *server) viewAt(ctx context.Context, name uri.URI, position protocol.Position) (v view, ok bool) {
+	f := fileOf(ctx, name)
+	if f == nil {
+		return v, false
+	}
+	module, ok := f.ModuleAt(s.mapper(f.Doc).offset(position))
+	if ok {
+		v = s.view(f, module)
+	}
+	return v, ok
+}
+
+func (v view) location(r document.Range) protocol.Location {
+	return protocol.Location{URI: v.file.uri, Range: v.positions(r)}
+}
+
+func (s *server) openFiles() map[uri.URI]*openFile {
 	if files := s.files.Load(); files != nil {
 		return *files
 	}
@@ -31,13 +64,13 @@ func (s *server) openFiles() map[uri.URI]*file {
 }
 
 // fileOf returns a document as it was when the request arrived, or nil if it was not open.
-func fileOf(ctx context.Context, name uri.URI) *file {
-	return ctx.Value(filesKey{}).(map[uri.URI]*file)[name]
+func fileOf(ctx context.Context, name uri.URI) *openFile {
+	return ctx.Value(filesKey{}).(map[uri.URI]*openFile)[name]
 }
 
 // store replaces what is known of a document. Nil closes it.
-func (s *server) store(name uri.URI, f *file) {
-	files := map[uri.URI]*file{}
+func (s *server) store(name uri.URI, f *openFile) {
+	files := map[uri.URI]*openFile{}
 	maps.Copy(files, s.openFiles())
 	if delete(files, name); f != nil {
 		files[name] = f
@@ -45,23 +78,37 @@ func (s *server) store(name uri.URI, f *file) {
 	s.files.Store(&files)
 }
 
-func (s *server) update(f file, text *snapshot.Snapshot) {
+func (s *server) update(f openFile) {
 	s.revisions++
-	f.Optimizer, f.revision = optimizer.New(text), s.revisions
+	f.revision, f.optimizers = s.revisions, make([]*optimizer.Optimizer, len(f.Modules))
+	for n, m := range f.Modules {
+		f.optimizers[n] = optimizer.New(m.Snapshot)
+	}
 	s.store(f.uri, &f)
 	f.publisher.offer(&f)
 }
 
 func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocumentParams) error {
 	item := params.TextDocument
-	f := file{uri: uri.URI(strings.Clone(string(item.URI))), version: item.Version} // a decoded string holds on to its message
+	f := openFile{uri: uri.URI(strings.Clone(string(item.URI))), version: item.Version} // a decoded string holds on to its message
 	if old := s.openFiles()[f.uri]; old != nil {
 		f.publisher = old.publisher
 	} else {
 		f.publisher = s.newPublisher(f.uri)
 	}
-	s.update(f, snapshot.Open(item.Text, snapshot.DefaultOptions))
+	layers, err := s.layers(f.uri)
+	f.File, f.unreadable = file.Open(string(f.uri), s.withoutMark(item.Text), layers), err
+	s.update(f)
 	return nil
+}
+
+// withoutMark puts blanks in the place of a byte-order mark that a client has left in the text, so that positions hold.
+func (s *server) withoutMark(text string) string {
+	const mark = '\uFEFF'
+	if rest, marked := strings.CutPrefix(text, string(mark)); marked {
+		return strings.Repeat(" ", s.mapper(nil).units(mark)) + rest
+	}
+	return text
 }
 
 func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocumentParams) error {
@@ -69,18 +116,17 @@ func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocu
 	if old == nil {
 		return fmt.Errorf("%s is not open", params.TextDocument.URI)
 	}
-	text := old.Snapshot
+	f := *old
 	for _, change := range params.ContentChanges {
 		switch change := change.(type) {
 		case *protocol.TextDocumentContentChangePartial:
-			text = text.Edit(document.Edit{Range: s.mapper(text).offsets(change.Range), Text: change.Text})
+			f.File = f.Edit(document.Edit{Range: s.mapper(f.Doc).offsets(change.Range), Text: change.Text})
 		case *protocol.TextDocumentContentChangeWholeDocument:
-			text = text.Edit(text.Doc.Difference(change.Text))
+			f.File = f.Edit(f.Doc.Difference(s.withoutMark(change.Text)))
 		}
 	}
-	f := *old
 	f.version = params.TextDocument.Version
-	s.update(f, text)
+	s.update(f)
 	return nil
 }
 

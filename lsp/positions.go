@@ -7,21 +7,21 @@ import (
 	"go.lsp.dev/protocol"
 
 	"wattle/analysis/document"
-	"wattle/analysis/snapshot"
 )
 
 // mapper converts between byte offsets and the client's positions.
 type mapper struct {
 	doc  *document.Document
 	utf8 bool
+	base int // where in doc the offsets count from
 
 	// The last conversion, so that many on one long line cost that line once.
 	lastOffset   int
 	lastPosition protocol.Position
 }
 
-func (s *server) mapper(text *snapshot.Snapshot) *mapper {
-	return &mapper{doc: text.Doc, utf8: s.can.utf8}
+func (s *server) mapper(doc *document.Document) *mapper {
+	return &mapper{doc: doc, utf8: s.can.utf8}
 }
 
 func (m *mapper) units(r rune) int {
@@ -37,10 +37,10 @@ func (m *mapper) offset(position protocol.Position) int {
 	line.End = min(line.End, line.Start+utf8.UTFMax*(units+1))
 	for at, r := range m.doc.Slice(line) {
 		if units -= m.units(r); units < 0 {
-			return line.Start + at
+			return line.Start + at - m.base
 		}
 	}
-	return line.End
+	return line.End - m.base
 }
 
 func (m *mapper) offsets(r protocol.Range) document.Range {
@@ -49,6 +49,7 @@ func (m *mapper) offsets(r protocol.Range) document.Range {
 }
 
 func (m *mapper) position(offset int) protocol.Position {
+	offset += m.base
 	if line := m.doc.LineOf(offset); uint32(line) != m.lastPosition.Line || offset < m.lastOffset {
 		m.lastOffset, m.lastPosition = m.doc.LineStart(line), protocol.Position{Line: uint32(line)}
 	}
@@ -61,4 +62,12 @@ func (m *mapper) position(offset int) protocol.Position {
 
 func (m *mapper) positions(r document.Range) protocol.Range {
 	return protocol.Range{Start: m.position(r.Start), End: m.position(r.End)}
+}
+
+func (m *mapper) edits(edits []document.Edit) []protocol.TextEdit {
+	converted := make([]protocol.TextEdit, len(edits))
+	for i, edit := range edits {
+		converted[i] = protocol.TextEdit{Range: m.positions(edit.Range), NewText: edit.Text}
+	}
+	return converted
 }

@@ -9,6 +9,8 @@ import (
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
+
+	"wattle/optimizer"
 )
 
 const previewScheme = "wattle-preview"
@@ -25,19 +27,19 @@ type previewReply struct {
 func (s *server) preview(ctx context.Context, run *passRun) (protocol.LSPAny, error) {
 	name := uri.Basename(run.URI)
 	reply := previewReply{
-		Title:  run.mark(fmt.Sprintf("%s: %s %s", name, run.Pass, run.Summaries[0])),
+		Title:  run.mark(fmt.Sprintf("%s: %s %s", name, run.Pass, run.outcome.Steps[0].Tally)),
 		Source: run.URI, Apply: run.command(applyCommand, "Apply"),
 	}
 	var err error
 	if s.can.showServedDocuments {
-		path := fmt.Sprintf("/%d/%s/%s", run.Revision, run.mark(run.Pass), name)
+		path := fmt.Sprintf("/%d/%d.%d.%d/%s/%s", run.Revision, run.Module, run.Only.Space, run.Only.Index, run.mark(run.Pass), name)
 		if reply.Preview, err = uri.From(uri.Components{Scheme: previewScheme, Path: path}); err != nil {
 			return nil, err
 		}
-		s.previews.add(served{name: reply.Preview, source: run.URI, text: run.Text})
+		s.previews.add(served{name: reply.Preview, source: run.URI, text: run.view.file.Doc.Applied(run.fileEdits())})
 		return protocol.Marshal(reply)
 	}
-	if reply.Diff, err = run.Diff(name); err == nil && s.can.showDocuments {
+	if reply.Diff, err = optimizer.Diff(name, run.view.file.Doc.Text(), run.fileEdits()); err == nil && s.can.showDocuments {
 		err = s.showDiff(ctx, run.URI, reply.Title+"\n"+reply.Diff)
 	}
 	if err != nil {

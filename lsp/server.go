@@ -10,6 +10,8 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
+
+	"wattle/analysis/config"
 )
 
 // The phases of a session.
@@ -29,8 +31,9 @@ type server struct {
 
 	phase     atomic.Int32
 	can       abilities // set once, before any other request runs
-	files     atomic.Pointer[map[uri.URI]*file]
-	revisions int // only the read loop touches it
+	files     atomic.Pointer[map[uri.URI]*openFile]
+	revisions int // only the read loop touches these two
+	settings  []config.Setting
 	previews  previews
 	sending   sync.Mutex
 }
@@ -47,6 +50,8 @@ type abilities struct {
 	versionedEdits      bool
 	showServedDocuments bool
 	showDocuments       bool
+	watchFiles          bool
+	refreshDiagnostics  bool
 }
 
 func isTrue(flag *bool) bool { return flag != nil && *flag }
@@ -56,6 +61,8 @@ func abilitiesOf(c *protocol.ClientCapabilities) (can abilities) {
 	can.showDocuments = c.Window != nil && c.Window.ShowDocument != nil && c.Window.ShowDocument.Support
 	if w := c.Workspace; w != nil {
 		can.applyEdits, can.showServedDocuments = isTrue(w.ApplyEdit), w.TextDocumentContent != nil
+		can.watchFiles = w.DidChangeWatchedFiles != nil && isTrue(w.DidChangeWatchedFiles.DynamicRegistration)
+		can.refreshDiagnostics = w.Diagnostics != nil && isTrue(w.Diagnostics.RefreshSupport)
 		can.versionedEdits = w.WorkspaceEdit != nil && isTrue(w.WorkspaceEdit.DocumentChanges)
 	}
 	t := c.TextDocument
@@ -89,10 +96,11 @@ func (s *server) admit(method string) error {
 
 func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
 	s.can = abilitiesOf(&params.Capabilities)
+	s.readSettings(params.InitializationOptions)
 	s.phase.Store(running)
 	capabilities := protocol.ServerCapabilities{
 		PositionEncoding:       protocol.PositionEncodingKindUTF16,
-		TextDocumentSync:       &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental)},
+		TextDocumentSync:       &protocol.TextDocumentSyncOptions{OpenClose: new(true), Save: protocol.Boolean(true), Change: new(protocol.TextDocumentSyncKindIncremental)},
 		DiagnosticProvider:     &protocol.DiagnosticOptions{},
 		HoverProvider:          protocol.Boolean(true),
 		CodeActionProvider:     protocol.Boolean(true),

@@ -1,54 +1,28 @@
-// Package optimizer runs passes on a snapshot, and answers questions about what they would do.
+// Package optimizer runs passes on a module, and answers questions about what they would do.
 package optimizer
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
-	"github.com/aymanbagabas/go-udiff"
-
-	"wattle/analysis/document"
+	"wattle/analysis/binary"
 	"wattle/analysis/snapshot"
+	"wattle/analysis/validate"
 	"wattle/optimizer/program"
 	"wattle/optimizer/refine"
-	"wattle/optimizer/render"
 )
-
-// Pass is an optimization. Its analysis yields findings, which can rewrite the program.
-type Pass struct {
-	Name     string // as in wasm-opt
-	Title    string
-	Doc      string
-	analyze  func(*program.Program, program.Assumptions) Findings
-	describe func(before, after *program.Program) string
-}
-
-// Findings are what a pass can change.
-type Findings = program.Findings
-
-// TypeRefining narrows the types of fields.
-var TypeRefining = &Pass{
-	Name: "type-refining", Title: "Refine field types",
-	Doc:      "narrow each struct field and array element to what is written to it",
-	analyze:  func(p *program.Program, a program.Assumptions) Findings { return refine.Analyze(p, a) },
-	describe: refine.Describe,
-}
-
-// Passes lists every pass.
-var Passes = []*Pass{TypeRefining}
 
 // ErrInvalid is the answer to any question about a module that has errors.
 var ErrInvalid = errors.New("the module has errors")
 
-// Optimizer holds the findings for one snapshot. It is safe for concurrent use.
+// Optimizer holds the findings for one module, which is text or a binary. It is safe for concurrent use.
 type Optimizer struct {
-	Snapshot *snapshot.Snapshot
+	Snapshot *snapshot.Snapshot // nil for a binary
 
-	mu       sync.Mutex
-	program  *program.Program
-	findings map[question]Findings
+	binary   *program.Program
+	programs memo[bool, *program.Program] // by whether it has summaries
+	findings memo[question, Findings]
 }
 
 type question struct {
@@ -56,43 +30,60 @@ type question struct {
 	program.Assumptions
 }
 
-// New returns an optimizer that has done no work yet.
+// New returns an optimizer for text, which has done no work yet.
 func New(s *snapshot.Snapshot) *Optimizer { return &Optimizer{Snapshot: s} }
+
+// ForBinary returns an optimizer for a binary that has been checked, and is valid.
+func ForBinary(f *binary.File, checked *validate.Context) *Optimizer {
+	f.ReadNames()
+	return &Optimizer{binary: program.New(checked, f.Uses, f.Code)}
+}
+
+// Program returns the module as passes see it.
+func (o *Optimizer) Program(ctx context.Context) (*program.Program, error) {
+	if o.binary != nil {
+		return o.binary, nil
+	}
+	return o.programs.get(ctx, false, func() (*program.Program, error) {
+		diagnostics, err := o.Snapshot.Diagnostics(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if snapshot.HasErrors(diagnostics) {
+			return nil, ErrInvalid
+		}
+		return program.New(o.Snapshot.Context(), o.Snapshot.Doc.Uses(), o.Snapshot.Code), nil
+	})
+}
+
+func (o *Optimizer) summarized(ctx context.Context) (*program.Program, error) {
+	return o.programs.get(ctx, true, func() (*program.Program, error) {
+		p, err := o.Program(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if o.Snapshot == nil {
+			return p.Summarized(ctx)
+		}
+		summarized := *p
+		summarized.Summaries, err = o.Snapshot.Summaries(ctx)
+		return &summarized, err
+	})
+}
 
 // Findings returns what a pass would change.
 func (o *Optimizer) Findings(ctx context.Context, pass *Pass, assumptions program.Assumptions) (Findings, error) {
-	p, err := o.load(ctx)
-	if err != nil {
-		return nil, err
-	}
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	q := question{pass, assumptions}
-	if o.findings[q] == nil {
-		if err := ctx.Err(); err != nil {
+	return o.findings.get(ctx, question{pass, assumptions}, func() (Findings, error) {
+		load := o.Program
+		if pass.Kind == OnModule {
+			load = o.summarized
+		}
+		p, err := load(ctx)
+		if err != nil {
 			return nil, err
 		}
-		o.findings[q] = pass.analyze(p, assumptions)
-	}
-	return o.findings[q], nil
-}
-
-func (o *Optimizer) load(ctx context.Context) (*program.Program, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.program != nil {
-		return o.program, nil
-	}
-	diagnostics, err := o.Snapshot.Diagnostics(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if snapshot.HasErrors(diagnostics) {
-		return nil, ErrInvalid
-	}
-	o.findings = map[question]Findings{}
-	o.program, err = program.Of(ctx, o.Snapshot)
-	return o.program, err
+		return pass.analyze(ctx, p, assumptions), ctx.Err()
+	})
 }
 
 // Field says what a field can be refined to, and why.
@@ -104,57 +95,77 @@ func (o *Optimizer) Field(ctx context.Context, member snapshot.Member, assumptio
 	return findings.(*refine.Findings).Field(member.Type, member.Field), nil
 }
 
-// Result is the outcome of a list of passes. It has been parsed and validated.
-type Result struct {
-	Edits     []document.Edit
-	Text      string
-	Summaries []string // what each pass did
-
-	before *document.Document
+// Step is what one pass of a list did.
+type Step struct {
+	Pass  *Pass
+	Tally program.Tally
+	After *program.Program
 }
 
-// Diff returns the edits as a unified diff of the file with the given name.
-func (r *Result) Diff(name string) (string, error) {
-	edits := make([]udiff.Edit, len(r.Edits))
-	for i, edit := range r.Edits {
-		edits[i] = udiff.Edit{Start: edit.Start, End: edit.End, New: edit.Text}
-	}
-	return udiff.ToUnified(name, name, r.before.Text(), edits, udiff.DefaultContextLines)
+// Outcome is the program after a list of passes. It has not been written out, nor checked.
+type Outcome struct {
+	Steps         []Step
+	Before, After *program.Program
+	optimizer     *Optimizer
 }
 
-// Run applies each pass until it changes nothing, and renders the outcome once.
-func (o *Optimizer) Run(ctx context.Context, passes []*Pass, assumptions program.Assumptions) (*Result, error) {
-	original, err := o.load(ctx)
+// Changed reports whether any pass had something to do.
+func (o *Outcome) Changed() bool { return o.After != o.Before }
+
+// Run applies each pass until it changes nothing.
+func (o *Optimizer) Run(ctx context.Context, passes []*Pass, assumptions program.Assumptions) (*Outcome, error) {
+	original, err := o.Program(ctx)
 	if err != nil {
 		return nil, err
 	}
-	p, result := original, &Result{before: o.Snapshot.Doc}
+	out := &Outcome{Before: original, After: original, optimizer: o}
 	for _, pass := range passes {
-		before := p
-		for {
-			var findings Findings
-			if p == original {
-				findings, err = o.Findings(ctx, pass, assumptions)
-			} else if err = ctx.Err(); err == nil {
-				findings = pass.analyze(p, assumptions)
-			}
-			if err != nil {
-				return nil, err
-			}
-			if findings.Empty() {
-				break
-			}
-			p = findings.Rewrite()
+		if err := out.apply(ctx, pass, assumptions); err != nil {
+			return nil, err
 		}
-		result.Summaries = append(result.Summaries, pass.describe(before, p))
 	}
-	result.Edits = render.Edits(o.Snapshot, p)
-	result.Text = o.Snapshot.Doc.Applied(result.Edits)
-	if p == original {
-		return result, nil
+	return out, nil
+}
+
+func (o *Outcome) apply(ctx context.Context, pass *Pass, assumptions program.Assumptions) error {
+	step := Step{Pass: pass}
+	for again := true; again; again = pass.Kind != Conversion {
+		findings, err := o.analyze(ctx, pass, assumptions)
+		if err != nil {
+			return err
+		}
+		if findings.Tally().Empty() {
+			break
+		}
+		after := findings.Rewrite(ctx)
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := verifyIdentity(o.After, after); err != nil {
+			return internal(ctx, err)
+		}
+		step.Tally, o.After = step.Tally.Plus(findings.Tally()), after
 	}
-	if err := verify(ctx, o.Snapshot, p, result.Text); err != nil {
-		return nil, fmt.Errorf("internal error, so nothing was changed: %w", err)
+	step.After = o.After
+	o.Steps = append(o.Steps, step)
+	return nil
+}
+
+func (o *Outcome) analyze(ctx context.Context, pass *Pass, assumptions program.Assumptions) (_ Findings, err error) {
+	if !o.Changed() {
+		return o.optimizer.Findings(ctx, pass, assumptions)
 	}
-	return result, nil
+	if pass.Kind == OnModule {
+		if o.After, err = o.After.Summarized(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return pass.analyze(ctx, o.After, assumptions), ctx.Err()
+}
+
+func internal(ctx context.Context, cause error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return fmt.Errorf("internal error, so nothing was changed: %w", cause)
 }

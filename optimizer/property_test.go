@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"wattle/analysis/snapshot"
+	"wattle/analysis/wasm"
 	"wattle/internal/generate"
 	"wattle/optimizer"
 	"wattle/optimizer/program"
@@ -14,10 +15,14 @@ import (
 
 var seeds = flag.Uint64("seeds", 400, "how many random programs to try")
 
-func optimize(t *testing.T, text string, closedWorld bool, passes ...*optimizer.Pass) *optimizer.Result {
+func optimize(t *testing.T, text string, closedWorld bool, passes ...*optimizer.Pass) *optimizer.Text {
 	t.Helper()
-	s := snapshot.Open(text, snapshot.DefaultOptions)
-	result, err := optimizer.New(s).Run(t.Context(), passes, program.Assumptions{ClosedWorld: closedWorld})
+	s := snapshot.Open(text, wasm.Options{})
+	outcome, err := optimizer.New(s).Run(t.Context(), passes, program.Assumptions{ClosedWorld: closedWorld})
+	var result *optimizer.Text
+	if err == nil {
+		result, err = outcome.Text(t.Context())
+	}
 	if err != nil {
 		diagnostics, _ := s.Diagnostics(t.Context())
 		t.Fatalf("%v %v\n%s", err, diagnostics, text)
@@ -43,7 +48,7 @@ func TestRandomProgramsStayValidAndKeepComments(t *testing.T) {
 				t.Fatalf("mixed line ends in %q", result.Text)
 			}
 			if again := optimize(t, result.Text, true, optimizer.TypeRefining); seed%4 != 0 && again.Text != result.Text {
-				diff, _ := again.Diff("second run")
+				diff, _ := optimizer.Diff("second run", result.Text, again.Edits)
 				t.Fatalf("a second run changed more:\n%s\n%s", diff, text)
 			}
 		})

@@ -5,86 +5,126 @@ import (
 	"fmt"
 	"slices"
 
+	"wattle/analysis/diag"
 	"wattle/analysis/snapshot"
 	"wattle/analysis/spell"
 	"wattle/analysis/types"
+	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
 )
 
-// verify reads the edited text back. It must be valid, must say what the passes
-// meant, and must have types that are the same exactly where they were before.
-func verify(ctx context.Context, before *snapshot.Snapshot, meant *program.Program, text string) error {
-	after := snapshot.Open(text, before.Options)
-	diagnostics, err := after.Diagnostics(ctx)
-	if err != nil {
-		return err
+// verifyIdentity checks that types are the same exactly where they were before a pass, or were merged by it.
+func verifyIdentity(before, after *program.Program) error {
+	if before.Module == after.Module {
+		return nil
 	}
-	if snapshot.HasErrors(diagnostics) {
-		return fmt.Errorf("line %d of the result: %s", after.Doc.LineOf(diagnostics[0].Start)+1, diagnostics[0].Message)
-	}
-	read, positions := after.Context(), meant.Module.Positions()
-	if want := slices.Max(positions) + 1; len(read.Module.Types) != int(want) {
-		return fmt.Errorf("the result has %d types, not %d", len(read.Module.Types), want)
-	}
-	c := comparison{read.Types, positions}
-	if owner, differs := c.firstDifference(before, meant, after); differs {
-		return fmt.Errorf("%s is not as it should be in the result", spell.Owner(meant.Module, owner))
+	became, was := map[wasm.Index]wasm.Index{}, map[wasm.Index]wasm.Index{}
+	for i := range wasm.Index(len(before.Module.Types)) {
+		if !before.Types.Written(i) || !after.Types.Written(i) {
+			continue
+		}
+		from, to := after.Module.Declaration(i), after.Types.Canonical(i)
+		if int(from) < len(before.Module.Types) {
+			from = before.Types.Canonical(from)
+		}
+		if _, seen := was[to]; !seen {
+			was[to] = from
+		}
+		if _, seen := became[before.Types.Canonical(i)]; !seen {
+			became[before.Types.Canonical(i)] = to
+		}
+		if was[to] != from || became[before.Types.Canonical(i)] != to {
+			return fmt.Errorf("%s has not kept its identity", spell.Owner(before.Module, wasm.TypeOwner(i)))
+		}
 	}
 	return nil
 }
 
-// comparison maps the types of both sides to the canonical types of the text that was read back.
+// verifyText reads edited text back. It must be valid, and must say what the passes meant.
+func verifyText(ctx context.Context, meant *program.Program, text string, options wasm.Options) error {
+	after := snapshot.Open(text, options)
+	diagnostics, err := after.Diagnostics(ctx)
+	if err != nil {
+		return err
+	}
+	if n := slices.IndexFunc(diagnostics, func(d snapshot.Diagnostic) bool { return d.Severity == diag.Error }); n >= 0 {
+		return fmt.Errorf("line %d of the result: %s", after.Doc.LineOf(diagnostics[n].Start)+1, diagnostics[n].Message)
+	}
+	c := compare(meant.Context, after.Context())
+	for _, space := range wasm.ItemSpaces {
+		count := 0
+		for owner, item := range meant.Module.Owners(space) {
+			read := wasm.Owner{Space: space, Index: wasm.Index(count)}
+			if count++; count > after.Context().Module.Len(space) || !c.sameItem(space, item, after.Context().Module.Item(space, read.Index)) ||
+				meant.Changes[owner] != nil && !c.sameCode(meant.Body(owner), after.Written(read)) {
+				return fmt.Errorf("%s is not as it should be in the result", spell.Owner(meant.Module, owner))
+			}
+		}
+		if count != after.Context().Module.Len(space) {
+			return fmt.Errorf("the result has a %s too many", space)
+		}
+	}
+	for i := range meant.Types.Distinct {
+		if !meant.Module.Types[i].Implicit && c.meant(wasm.TypeSpace, i) != c.read(wasm.TypeSpace, c.numbers.Of(wasm.TypeSpace, i)) {
+			return fmt.Errorf("%s is not as it should be in the result", spell.Owner(meant.Module, wasm.TypeOwner(i)))
+		}
+	}
+	return nil
+}
+
+// comparison maps the indices of two modules to common ones. One store holds the types of both.
 type comparison struct {
-	store     *types.Store
-	positions []wasm.Index
+	store   *types.Store
+	offset  wasm.Index // of the second module's types
+	numbers *wasm.Numbering
+}
+
+func compare(meant, read *validate.Context) comparison {
+	offset := wasm.Index(len(meant.Module.Types))
+	both := &wasm.Module{Types: slices.Clone(meant.Module.Types), Groups: slices.Clone(meant.Module.Groups)}
+	shift := wasm.Mapper(func(_ wasm.Space, i wasm.Index) wasm.Index { return i + offset })
+	for _, def := range read.Module.Types {
+		both.Types = append(both.Types, shift.TypeDef(def))
+	}
+	for _, group := range read.Module.Groups {
+		group = slices.Clone(group)
+		for n := range group {
+			group[n] += offset
+		}
+		both.Groups = append(both.Groups, group)
+	}
+	for i, def := range both.Types {
+		if def.Kind == wasm.TupleKind {
+			both.Groups = append(both.Groups, []wasm.Index{wasm.Index(i)})
+		}
+	}
+	return comparison{types.NewStore(both), offset, meant.Module.Number()}
 }
 
 func (c comparison) read(space wasm.Space, i wasm.Index) wasm.Index {
 	if space == wasm.TypeSpace {
-		return c.store.Canonical(i)
+		return c.store.Canonical(i + c.offset)
 	}
 	return i
 }
 
 func (c comparison) meant(space wasm.Space, i wasm.Index) wasm.Index {
 	if space == wasm.TypeSpace {
-		i = c.positions[i]
+		return c.store.Canonical(i)
 	}
-	return c.read(space, i)
+	return c.numbers.Of(space, i)
 }
 
-func (c comparison) firstDifference(before *snapshot.Snapshot, meant *program.Program, after *snapshot.Snapshot) (wasm.Owner, bool) {
-	old, read := before.Context(), after.Context().Module
-	shape := func(def *wasm.TypeDef, mapper wasm.Mapper) string {
-		return string(types.AppendShape(nil, def, func(i wasm.Index) (wasm.Index, bool) { return mapper(wasm.TypeSpace, i), false }))
-	}
-	was := map[wasm.Index]wasm.Index{}
-	for i := range wasm.Index(len(old.Module.Types)) {
-		from, to := old.Types.Canonical(i), c.meant(wasm.TypeSpace, i)
-		if _, seen := was[to]; !seen {
-			was[to] = from
-		}
-		if was[to] != from || to != c.meant(wasm.TypeSpace, from) ||
-			shape(&meant.Module.Types[i], c.meant) != shape(&read.Types[c.positions[i]], c.read) {
-			return wasm.TypeOwner(i), true
-		}
-	}
-	for space := wasm.FuncSpace; space <= wasm.ElemSpace; space++ {
-		for i, item := range meant.Module.Items[space] {
-			a, b := wasm.Mapper(c.meant).Item(space, item), wasm.Mapper(c.read).Item(space, read.Items[space][i])
-			if a.Sig != b.Sig || a.Type != b.Type {
-				return wasm.Owner{Space: space, Index: wasm.Index(i)}, true
-			}
-		}
-	}
-	var a, b wasm.Body
-	for owner, body := range meant.Changed {
-		wasm.Mapper(c.meant).Body(&a, body)
-		wasm.Mapper(c.read).Body(&b, after.Body(owner))
-		if !slices.EqualFunc(a.Instrs, b.Instrs, func(x, y wasm.Instr) bool { y.Origin = x.Origin; return x == y }) {
-			return owner, true
-		}
-	}
-	return wasm.Owner{}, false
+func (c comparison) sameItem(space wasm.Space, meant, read *wasm.Item) bool {
+	a, b := wasm.Mapper(c.meant).Item(space, *meant), wasm.Mapper(c.read).Item(space, *read)
+	return a.Sig == b.Sig && a.Type == b.Type && a.Target == b.Target && a.Limits == b.Limits && a.Mutable == b.Mutable
+}
+
+func (c comparison) sameCode(meant, read *wasm.Body) bool {
+	wasm.Mapper(c.meant).Body(meant)
+	wasm.Mapper(c.read).Body(read)
+	return slices.Equal(meant.Locals, read.Locals) && slices.EqualFunc(meant.Instrs, read.Instrs, func(a, b wasm.Instr) bool {
+		return meant.Same(&a, read, &b)
+	})
 }

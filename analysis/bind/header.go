@@ -20,22 +20,17 @@ type Header struct {
 	// requires. It is nil if an error hides some of them.
 	Referenced []bool
 
-	places      []place
+	firstDecl   []int32                     // by chunk: where its declarations start in indices
+	indices     []wasm.Index                // that each declaration got
 	homes       [wasm.TypeSpace + 1][]int32 // the chunk of each declaration
 	names       [wasm.TypeSpace + 1]map[string]wasm.Index
 	doubtful    map[string]bool // declared by a field whose space is unknown
 	fieldNames  map[fieldName]wasm.Index
 	signatures  map[string]wasm.Index
 	layout      layout
-	provisional bool // the implicit types are not all known, so any type number may be right
-	firstDefine int  // the first chunk that an import may not follow
-}
-
-// place holds the indices that a chunk's declarations got.
-type place struct {
-	first   wasm.Index // the type, or the first declaration
-	exports wasm.Index // the first inline export
-	segment wasm.Index // the inline segment
+	producers   []int // the chunks with a @producers annotation
+	provisional bool  // the implicit types are not all known, so any type number may be right
+	firstDefine int   // the first chunk that an import may not follow
 }
 
 type fieldName struct {
@@ -46,7 +41,7 @@ type fieldName struct {
 // NewHeader binds the fields of one module.
 func NewHeader(fields []*syntax.Field) *Header {
 	h := &Header{
-		Module: &wasm.Module{}, places: make([]place, len(fields)), layout: layoutOf(fields),
+		Module: &wasm.Module{}, firstDecl: make([]int32, len(fields)), indices: make([]wasm.Index, 0, len(fields)), layout: layoutOf(fields),
 		doubtful: map[string]bool{}, fieldNames: map[fieldName]wasm.Index{}, signatures: map[string]wasm.Index{},
 		firstDefine: len(fields),
 	}
@@ -90,19 +85,25 @@ func (h *Header) reserve(fields []*syntax.Field) {
 }
 
 func (h *Header) declare(chunk int, f *syntax.Field) {
-	own := &h.places[chunk]
-	own.exports = wasm.Index(len(h.homes[wasm.ExportSpace]))
-	if f.Type != nil {
-		own.first = h.number(chunk, wasm.TypeSpace, f.Name)
-	} else if len(f.Decls) == 0 && f.Kind != syntax.ModuleKind {
+	h.firstDecl[chunk] = int32(len(h.indices))
+	for _, custom := range f.Customs {
+		if h.Module.Customs = append(h.Module.Customs, custom.Custom); f.IsProducers(custom) {
+			h.producers = append(h.producers, chunk)
+		}
+	}
+	switch {
+	case f.Type != nil:
+		h.indices = append(h.indices, h.number(chunk, wasm.TypeSpace, f.Name))
+	case f.Kind == syntax.ModuleKind:
+		h.Module.Name, h.Module.Alias = f.Name, f.Alias
+	case len(f.Decls) == 0 && f.Broken():
 		h.doubtful[f.Name] = true
 	}
 	for n := range f.Decls {
 		decl := &f.Decls[n]
-		if index := h.number(chunk, decl.Space, decl.Name); n == 0 {
-			own.first = index
-		} else {
-			own.segment = index
+		index := h.number(chunk, decl.Space, decl.Name)
+		if h.indices = append(h.indices, index); decl.Import != nil {
+			h.Module.Imports = append(h.Module.Imports, wasm.Owner{Space: decl.Space, Index: index})
 		}
 		if decl.Space.External() && decl.Import == nil && !decl.Broken {
 			h.firstDefine = min(h.firstDefine, chunk)
@@ -151,7 +152,7 @@ func (h *Header) defineTypes(fields []*syntax.Field) {
 }
 
 func (h *Header) defineType(chunk int, f *syntax.Field) {
-	index := h.places[chunk].first
+	index := h.first(chunk)
 	h.Module.Types[index] = h.mapper(chunk, f).TypeDef(*f.Type)
 	for n, field := range f.Type.Fields {
 		if field.Name != "" {
@@ -167,7 +168,8 @@ func (h *Header) groups(fields []*syntax.Field) [][]wasm.Index {
 		if f.Kind == syntax.RecKind || f.Type != nil && !h.layout.inGroup[chunk] {
 			groups = append(groups, nil)
 		}
-		if i := h.places[chunk].first; f.Type != nil {
+		if f.Type != nil {
+			i := h.first(chunk)
 			indices[i] = i
 			last := &groups[len(groups)-1]
 			*last = indices[int(i)-len(*last) : i+1 : i+1]
@@ -190,7 +192,7 @@ func (h *Header) defineItems(chunk int, f *syntax.Field) {
 // referenced yields the functions that f names outside code.
 func (h *Header) referenced(chunk int, f *syntax.Field) func(yield func(wasm.Index) bool) {
 	return func(yield func(wasm.Index) bool) {
-		if f.Kind == syntax.FuncKind && len(f.Decls) > 1 && !yield(h.places[chunk].first) {
+		if f.Kind == syntax.FuncKind && len(f.Decls) > 1 && !yield(h.first(chunk)) {
 			return
 		}
 		if f.Kind == syntax.FuncKind || f.Kind == syntax.StartKind {
@@ -217,7 +219,7 @@ func hidesReferences(f *syntax.Field) bool {
 
 // Admits reports whether the header still holds after the field in a chunk changed.
 func (h *Header) Admits(chunk int, old, edited *syntax.Field) bool {
-	if chunk >= h.layout.end || !old.SameHeader(edited) || !sameLayout(old, edited) || hidesReferences(old) != hidesReferences(edited) {
+	if chunk >= h.layout.end || !old.SameHeader(edited) || !sameLayout(old, edited, chunk >= h.layout.decided) || hidesReferences(old) != hidesReferences(edited) {
 		return false
 	}
 	implied := h.Implied(chunk, edited)
@@ -227,17 +229,13 @@ func (h *Header) Admits(chunk int, old, edited *syntax.Field) bool {
 
 // Owner returns what declaration n of a chunk declares. A type is declaration 0.
 func (h *Header) Owner(chunk int, f *syntax.Field, n int) wasm.Owner {
-	switch own := h.places[chunk]; {
-	case f.Type != nil:
-		return wasm.TypeOwner(own.first)
-	case n == 0:
-		return wasm.Owner{Space: f.Decls[0].Space, Index: own.first}
-	case f.Decls[n].Space == wasm.ExportSpace:
-		return wasm.Owner{Space: wasm.ExportSpace, Index: own.exports + wasm.Index(n-1)}
-	default:
-		return wasm.Owner{Space: f.Decls[n].Space, Index: own.segment}
+	if f.Type != nil {
+		return wasm.TypeOwner(h.first(chunk))
 	}
+	return wasm.Owner{Space: f.Decls[n].Space, Index: h.indices[int(h.firstDecl[chunk])+n]}
 }
+
+func (h *Header) first(chunk int) wasm.Index { return h.indices[h.firstDecl[chunk]] }
 
 // Owners yields what a chunk declares, with each declaration's number.
 func (h *Header) Owners(chunk int, f *syntax.Field) func(yield func(int, wasm.Owner) bool) {
@@ -268,3 +266,12 @@ func (h *Header) Home(owner wasm.Owner) int { return int(h.homes[owner.Space][ow
 
 // InGroup reports whether a chunk is a type inside a written rec group.
 func (h *Header) InGroup(chunk int) bool { return h.layout.inGroup[chunk] }
+
+// Lookup returns the entry of a module-wide space that has a name.
+func (h *Header) Lookup(space wasm.Space, name string) (wasm.Index, bool) {
+	index, ok := h.names[space][name]
+	return index, ok
+}
+
+// FirstDefinition returns the first chunk that an import may not follow.
+func (h *Header) FirstDefinition() int { return h.firstDefine }

@@ -15,18 +15,28 @@ func (h *Header) addImplicitTypes(fields []*syntax.Field) {
 	for _, group := range slices.Backward(m.Groups) {
 		if len(group) == 1 && m.Types[group[0]].Inlinable() {
 			def := &m.Types[group[0]]
-			h.signatures[string(signatureKey(nil, def.Params, def.Results))] = group[0]
+			h.signatures[string(signatureKey(nil, syntax.Signature{Params: def.Params, Results: def.Results}))] = group[0]
 		}
 	}
+	h.addInline(fields, wasm.FuncKind)
+	if slices.ContainsFunc(fields, func(f *syntax.Field) bool { return f.Uses&wasm.Tuples != 0 || !f.Profile.Empty() }) {
+		h.addInline(fields, wasm.TupleKind) // last, since they have no number
+	}
+}
+
+func (h *Header) addInline(fields []*syntax.Field, kind wasm.Kind) {
 	var key []byte
 	for chunk, f := range fields {
 		for sig := range h.inlineSignatures(chunk, f) {
-			key = signatureKey(key[:0], sig.Params, sig.Results)
-			if _, known := h.signatures[string(key)]; !known {
-				index := h.number(chunk, wasm.TypeSpace, "")
-				h.signatures[string(key)] = index
-				m.Types = append(m.Types, wasm.TypeDef{Kind: wasm.FuncKind, Implicit: true, Params: sig.Params, Results: sig.Results})
-				m.Groups = append(m.Groups, []wasm.Index{index})
+			key = signatureKey(key[:0], sig)
+			if _, known := h.signatures[string(key)]; known || sig.Tuple != (kind == wasm.TupleKind) {
+				continue
+			}
+			index := h.number(chunk, wasm.TypeSpace, "")
+			h.signatures[string(key)] = index
+			h.Module.Types = append(h.Module.Types, wasm.TypeDef{Kind: kind, Implicit: true, Params: sig.Params, Results: sig.Results})
+			if !sig.Tuple {
+				h.Module.Groups = append(h.Module.Groups, []wasm.Index{index})
 			}
 		}
 	}
@@ -49,9 +59,13 @@ func (h *Header) resolved(chunk int, f *syntax.Field, sig syntax.Signature) synt
 	return sig
 }
 
-func signatureKey(key []byte, params, results []wasm.Type) []byte {
-	key = binary.AppendUvarint(key, uint64(len(params)))
-	for _, list := range [][]wasm.Type{params, results} {
+func signatureKey(key []byte, sig syntax.Signature) []byte {
+	params := int64(len(sig.Params))
+	if sig.Tuple {
+		params = -1
+	}
+	key = binary.AppendVarint(key, params)
+	for _, list := range [][]wasm.Type{sig.Params, sig.Results} {
 		for _, t := range list {
 			key = binary.LittleEndian.AppendUint32(key, uint32(t))
 		}
@@ -61,7 +75,7 @@ func signatureKey(key []byte, params, results []wasm.Type) []byte {
 
 func (h *Header) inlineType(sig syntax.Signature) wasm.Index {
 	var buffer [64]byte
-	if index, ok := h.signatures[string(signatureKey(buffer[:0], sig.Params, sig.Results))]; ok {
+	if index, ok := h.signatures[string(signatureKey(buffer[:0], sig))]; ok {
 		return index
 	}
 	return wasm.Unresolved

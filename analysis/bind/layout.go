@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"slices"
+
 	"wattle/analysis/diag"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
@@ -11,7 +13,8 @@ import (
 // groups as their author meant them.
 type layout struct {
 	wrapped bool   // the fields are inside (module ...)
-	end     int    // the chunks from here on belong to a further module
+	end     int    // the chunks from here on are outside the module
+	decided int    // the first chunk that end depends on
 	inGroup []bool // a type inside (rec ...)
 	closes  []bool // the chunk that should close its rec group
 	excused []bool // a syntax error nearby explains any wrong count
@@ -28,6 +31,7 @@ func layoutOf(fields []*syntax.Field) layout {
 			l.end = chunk
 		}
 	}
+	l.endModule(fields)
 	for chunk, f := range fields[:l.end] {
 		if f.Kind == syntax.RecKind {
 			l.group(fields[:l.end], chunk)
@@ -35,6 +39,37 @@ func layoutOf(fields []*syntax.Field) layout {
 	}
 	return l
 }
+
+// endModule ends the module before whatever follows its closing parenthesis at the
+// left margin. A field that is indented there was more likely cut off by mistake.
+func (l *layout) endModule(fields []*syntax.Field) {
+	last := l.end - 1
+	if l.decided = last + 1; !l.wrapped || !atMargin(fields[last]) {
+		return
+	}
+	if l.decided = last; fields[last].Closers > 0 {
+		return
+	}
+	for chunk := last; chunk > 0; chunk-- {
+		if !atMargin(fields[chunk]) {
+			return
+		}
+		l.decided = chunk - 1
+		if before := fields[chunk-1]; before.Closers > 0 {
+			if before.Kind != syntax.TypeKind || before.Closers > 1 || !slices.ContainsFunc(fields[:chunk], isRec) {
+				l.end = chunk
+			}
+			return
+		}
+	}
+}
+
+func atMargin(f *syntax.Field) bool {
+	width, _ := syntax.Indentation(f.Text, int(f.Span.Start))
+	return width == 0
+}
+
+func isRec(f *syntax.Field) bool { return f.Kind == syntax.RecKind }
 
 // group finds the end of the rec group that opens at a chunk: the last closing
 // parenthesis in the run of types after it.
@@ -63,8 +98,11 @@ func (l *layout) moduleClosers(chunk int) int {
 }
 
 // sameLayout reports whether replacing a with b leaves the layout as it is.
-func sameLayout(a, b *syntax.Field) bool {
-	return a.Kind != syntax.RecKind && a.Kind != syntax.TypeKind || a.Closers == b.Closers && a.Broken() == b.Broken()
+func sameLayout(a, b *syntax.Field, nearEnd bool) bool {
+	if a.Kind == syntax.RecKind || a.Kind == syntax.TypeKind {
+		return a.Closers == b.Closers && a.Broken() == b.Broken() && atMargin(a) == atMargin(b)
+	}
+	return atMargin(a) == atMargin(b) && (!nearEnd || min(a.Closers, 1) == min(b.Closers, 1))
 }
 
 // check reports the parentheses that a chunk has too many or too few.

@@ -20,10 +20,17 @@ type Lowerer struct {
 // next call, and the field's errors of syntax and naming. The body is nil if a
 // syntax error leaves nothing to validate.
 func (l *Lowerer) Lower(h *Header, chunk int, f *syntax.Field) (*wasm.Body, diag.List) {
+	return l.LowerInto(&l.body, h, chunk, f)
+}
+
+// LowerInto is Lower with the caller's memory for the body.
+func (l *Lowerer) LowerInto(body *wasm.Body, h *Header, chunk int, f *syntax.Field) (*wasm.Body, diag.List) {
 	if chunk >= h.layout.end {
 		var problems diag.List
 		if f.Kind == syntax.ModuleKind {
 			problems.Add(diag.UnexpectedToken, wasm.Owner{}.At(f.Keyword()), "a .wat file holds one module, and this starts another")
+		} else if chunk == h.layout.end {
+			problems.Add(diag.UnexpectedToken, wasm.Owner{}.At(f.Keyword()), "this is outside the module, which the `)` before it closes")
 		}
 		return nil, problems
 	}
@@ -47,16 +54,17 @@ func (l *Lowerer) Lower(h *Header, chunk int, f *syntax.Field) (*wasm.Body, diag
 			r.unresolved(n)
 		}
 	}
+	body.Set(&f.Body)
 	wasm.Mapper(func(_ wasm.Space, i wasm.Index) wasm.Index {
 		if n, symbolic := syntax.RefOf(i); symbolic {
 			return l.indices[n]
 		}
 		return i
-	}).Body(&l.body, &f.Body)
-	for i := range l.body.Names {
-		l.body.Names[i].Index += wasm.Index(h.UnwrittenParams(chunk, f))
+	}).Body(body)
+	for i := range body.Names {
+		body.Names[i].Index += wasm.Index(h.UnwrittenParams(chunk, f))
 	}
-	return &l.body, r.problems
+	return body, r.problems
 }
 
 // UnwrittenParams counts the parameters of a function that only its type index gives.
@@ -65,7 +73,7 @@ func (h *Header) UnwrittenParams(chunk int, f *syntax.Field) int {
 		return 0
 	}
 	n, _ := syntax.RefOf(f.Decls[0].Sig)
-	if def := h.def(h.Module.Item(wasm.FuncSpace, h.places[chunk].first).Sig); def != nil && f.Refs[n].Form != syntax.BySignature {
+	if def := h.def(h.Module.Item(wasm.FuncSpace, h.first(chunk)).Sig); def != nil && f.Refs[n].Form != syntax.BySignature {
 		return len(def.Params)
 	}
 	return 0
@@ -79,16 +87,30 @@ type reporter struct {
 	problems diag.List
 }
 
+func (r *reporter) producersOnce() {
+	first := true
+	for _, custom := range r.f.Customs {
+		if !r.f.IsProducers(custom) {
+			continue
+		}
+		if !first || r.chunk != r.producers[0] {
+			r.problems.Add(diag.InvalidAnnotation, wasm.Owner{}.At(custom.Span), "a module has one @producers annotation; move these entries into the first")
+		}
+		first = false
+	}
+}
+
 func (r *reporter) declarations() {
+	r.producersOnce()
 	if r.f.Type == nil && len(r.f.Decls) == 0 {
 		return
 	}
 	owner := r.Owner(r.chunk, r.f, 0)
-	if r.f.Name != "" {
-		if first := r.names[owner.Space][r.f.Name]; first != owner.Index {
-			r.problems.Add(diag.DuplicateName, owner.Part(wasm.NamePart), "%s %s is declared twice", owner.Space, spell.ID(r.f.Name)).
-				Note(wasm.Owner{Space: owner.Space, Index: first}.Part(wasm.NamePart), "first declared here")
-		}
+	if r.f.Kind != syntax.ImportKind {
+		r.uniqueName(owner, r.f.Name)
+	}
+	for n := 0; r.f.Kind == syntax.ImportKind && n < len(r.f.Decls); n++ {
+		r.uniqueName(r.Owner(r.chunk, r.f, n), r.f.Decls[n].Name)
 	}
 	if owner.Space == wasm.StartSpace && owner.Index > 0 {
 		r.problems.Add(diag.MultipleStarts, owner.Part(wasm.NamePart), "a module has at most one start function").
@@ -96,7 +118,18 @@ func (r *reporter) declarations() {
 	}
 	if r.chunk > r.firstDefine && owner.Space.External() && r.f.Decls[0].Import != nil {
 		r.problems.Add(diag.ImportOrder, owner.Part(wasm.ImportPart),
-			"imports must come before the functions, tables, memories, globals and tags that the module defines")
+			"imports must come before the functions, tables, memories, globals and tags that the module defines").
+			Remedy(diag.MoveImport, owner.Part(wasm.ImportPart), "")
+	}
+}
+
+func (r *reporter) uniqueName(owner wasm.Owner, name string) {
+	if name == "" {
+		return
+	}
+	if first := r.names[owner.Space][name]; first != owner.Index {
+		r.problems.Add(diag.DuplicateName, owner.Part(wasm.NamePart), "%s %s is declared twice", owner.Space, spell.ID(name)).
+			Note(wasm.Owner{Space: owner.Space, Index: first}.Part(wasm.NamePart), "first declared here")
 	}
 }
 
@@ -127,23 +160,24 @@ func (r *reporter) unresolved(n int) {
 					return
 				}
 			}
-		})
+		}).Remedy(diag.DeclareLocal, at, text)
 	case !r.doubtful[syntax.NameOf(text)]:
 		r.undefined(ref, "no "+ref.Space.String()+" is named", maps.Keys(r.names[ref.Space]))
 	}
 }
 
-func (r *reporter) undefined(ref syntax.Ref, lead string, names func(func(string) bool)) {
+func (r *reporter) undefined(ref syntax.Ref, lead string, names func(func(string) bool)) *diag.Problem {
 	text := ref.Span.In(r.f.Text)
 	problem := r.problems.Add(diag.UndefinedName, wasm.Owner{}.At(ref.Span), "%s %s", lead, text)
 	// A suggestion searches every name, so it must not make a keystroke depend on the module's size.
 	const mostSuggestions, mostNames = 10, 2000
 	if len(r.problems) > mostSuggestions || ref.Space <= wasm.TypeSpace && len(r.names[ref.Space]) > mostNames {
-		return
+		return problem
 	}
 	if meant := diag.Nearest(syntax.NameOf(text), names); meant != "" && len(meant) > 2 {
-		problem.Message += "; did you mean " + spell.ID(meant) + "?"
+		problem.Suggest(spell.ID(meant))
 	}
+	return problem
 }
 
 func (r *reporter) unknownField(owner wasm.Index, ref syntax.Ref) {

@@ -71,7 +71,7 @@ func isUnresolved(t wasm.Type) bool { return t.HasIndex() && t.Index() == wasm.U
 func (h *Header) mapper(chunk int, f *syntax.Field) wasm.Mapper {
 	return func(_ wasm.Space, i wasm.Index) wasm.Index {
 		if i == syntax.Self {
-			return h.places[chunk].first
+			return h.first(chunk)
 		}
 		if n, symbolic := syntax.RefOf(i); symbolic {
 			return h.Resolve(chunk, f, n)

@@ -33,6 +33,9 @@ const (
 	SignatureMismatch  Code = "signature-mismatch"
 	ImportOrder        Code = "import-order"
 	MultipleStarts     Code = "multiple-starts"
+	OldSpelling        Code = "old-spelling"
+	InvalidAnnotation  Code = "invalid-annotation"
+	MalformedBinary    Code = "malformed-binary"
 )
 
 // The specification calls a module with one of these problems invalid.
@@ -57,18 +60,59 @@ const (
 	InvalidSignature   Code = "invalid-signature"
 	InvalidRethrow     Code = "invalid-rethrow"
 	FeatureDisabled    Code = "feature-disabled"
+	InvalidDescriptor  Code = "invalid-descriptor"
+	NotShared          Code = "not-shared"
+	InvalidAtomic      Code = "invalid-atomic"
+	InvalidCast        Code = "invalid-cast"
+)
+
+// These concern the dialects.
+const (
+	Dialect            Code = "dialect"
+	Lenient            Code = "lenient"
+	BinaryenCannotRead Code = "binaryen-cannot-read"
+	MisplacedPop       Code = "misplaced-pop"
+	PoppyOperand       Code = "poppy-operand"
+	PoppySignature     Code = "poppy-signature"
+)
+
+// These concern valid modules that may not run everywhere.
+const (
+	JSLimit         Code = "js-limit"
+	DescriptorShape Code = "descriptor-shape"
+)
+
+// These concern the commands of a script.
+const (
+	AssertionFails Code = "assertion-fails"
+	UnknownExport  Code = "unknown-export"
 )
 
 // These concern the file, not the module's meaning.
 const (
+	InvalidOption   Code = "invalid-option"
 	TooLarge        Code = "too-large"
 	TooManyProblems Code = "too-many-problems"
 )
 
 // Severity returns how much problems with this code matter.
 func (c Code) Severity() Severity {
-	if c == TooManyProblems {
+	switch c {
+	case TooManyProblems, Dialect:
 		return Info
+	case Lenient, BinaryenCannotRead, JSLimit, DescriptorShape:
+		return Warning
 	}
 	return Error
+}
+
+// Malformed reports whether the specification calls a module with this problem malformed.
+func (c Code) Malformed() bool {
+	switch c {
+	case InvalidCharacter, InvalidEncoding, InvalidEscape, UnclosedString, UnclosedComment, UnclosedParen, UnexpectedToken,
+		UnknownInstruction, LiteralRange, LabelMismatch, UndefinedName, DuplicateName, SignatureMismatch, ImportOrder,
+		MultipleStarts, OldSpelling, InvalidAnnotation, MalformedBinary:
+		return true
+	}
+	return false
 }

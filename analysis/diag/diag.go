@@ -3,6 +3,7 @@ package diag
 
 import (
 	"fmt"
+	"slices"
 
 	"wattle/analysis/wasm"
 )
@@ -10,12 +11,19 @@ import (
 // MaxPerFile caps the problems that are listed for one file.
 const MaxPerFile = 1000
 
+// TooManyMessage says that the list was cut there.
+var TooManyMessage = fmt.Sprintf("only the first %d problems are listed", MaxPerFile)
+
+// LenientPrefix starts the message of a Lenient problem.
+const LenientPrefix = "Binaryen accepts this, but the standard does not: "
+
 // Problem is one mistake. A site with no owner lies in the declaration being checked.
 type Problem struct {
-	Code    Code
-	Message string
-	At      wasm.Site
-	Notes   []Note
+	Code     Code
+	Message  string
+	At       wasm.Site
+	Notes    []Note
+	Remedies []Remedy
 }
 
 // Note points at another place that explains a problem.
@@ -40,6 +48,11 @@ func (l *List) Add(code Code, at wasm.Site, format string, args ...any) *Problem
 func (p *Problem) Note(at wasm.Site, format string, args ...any) *Problem {
 	p.Notes = append(p.Notes, Note{fmt.Sprintf(format, args...), at})
 	return p
+}
+
+// HasErrors reports whether any problem is an error.
+func (l List) HasErrors() bool {
+	return slices.ContainsFunc(l, func(p Problem) bool { return p.Code.Severity() == Error })
 }
 
 // Count spells a number with its noun, as in "1 value" and "2 values".

@@ -29,6 +29,9 @@ type Chunk struct {
 // Range is a range of bytes in a document.
 type Range struct{ Start, End int }
 
+// Shift returns r, moved by some bytes.
+func (r Range) Shift(by int) Range { return Range{r.Start + by, r.End + by} }
+
 // Edit replaces a range with new text.
 type Edit struct {
 	Range
@@ -47,6 +50,12 @@ func Open(text string) *Document {
 		start, started = cut.End, true
 		return next, true
 	}))}
+}
+
+// Plain returns text as one chunk that is not parsed, for its lines alone.
+func Plain(text string) *Document {
+	own := sums{chunks: 1, bytes: int32(len(text)), lines: int32(countLines(text))}
+	return &Document{build([]*leaf{{&syntax.Field{Text: text}, own}})}
 }
 
 // piece is a chunk that has been cut. It has a field if an earlier parse still holds.
@@ -75,7 +84,7 @@ func parse(next func() (*piece, bool)) (leaves []*leaf) {
 		if p.field == nil {
 			p.field = parser.Parse(p.text)
 		}
-		p.own.lines = int32(countLines(p.text))
+		p.own.lines, p.own.directives, p.own.uses = int32(countLines(p.text)), int32(len(p.field.Directives)), p.field.Uses
 		if syntax.ClosesComment(p.text) {
 			p.own.closers = 1
 		}
@@ -102,6 +111,24 @@ func (d *Document) Chunk(i int) Chunk {
 // ChunkAt returns the chunk that holds the byte at offset, or else the last one.
 func (d *Document) ChunkAt(offset int) Chunk {
 	return d.find(func(s sums) bool { return int(s.bytes) > offset })
+}
+
+// Uses returns the features whose syntax the text holds.
+func (d *Document) Uses() wasm.Features { return d.root.total.uses }
+
+// FirstUse returns the first chunk that uses one of some features.
+func (d *Document) FirstUse(features wasm.Features) Chunk {
+	return d.find(func(s sums) bool { return s.uses&features != 0 })
+}
+
+// Directives yields the chunks that have a comment that sets options.
+func (d *Document) Directives(yield func(Chunk) bool) {
+	for seen := int32(0); seen < d.root.total.directives; {
+		chunk := d.find(func(s sums) bool { return s.directives > seen })
+		if seen += int32(len(chunk.Directives)); !yield(chunk) {
+			return
+		}
+	}
 }
 
 // End returns the offset after c.

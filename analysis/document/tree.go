@@ -1,6 +1,9 @@
 package document
 
-import "wattle/analysis/syntax"
+import (
+	"wattle/analysis/syntax"
+	"wattle/analysis/wasm"
+)
 
 // sums describes a run of chunks. Sums of adjacent runs combine with plus.
 type sums struct {
@@ -8,12 +11,15 @@ type sums struct {
 	reach                int32 // how far from the run's start its cuts looked
 	unclosed             int32 // chunks whose cut rests on a comment having no end
 	closers              int32 // chunks that would end such a comment
+	directives           int32
+	uses                 wasm.Features
 }
 
 func (a sums) plus(b sums) sums {
 	return sums{
 		a.chunks + b.chunks, a.bytes + b.bytes, a.lines + b.lines,
 		max(a.reach, a.bytes+b.reach), a.unclosed + b.unclosed, a.closers + b.closers,
+		a.directives + b.directives, a.uses | b.uses,
 	}
 }
 

@@ -167,7 +167,9 @@ func (b *Builder) findInputs(n int) {
 	case node.Kind == Join:
 		live := b.liveUntil(node)
 		for _, flow := range b.flowsTo(node.Instr) {
-			if flow.By > live {
+			if flow.ToStart {
+				continue
+			} else if flow.By > live {
 				node.Kind = DeadEnd
 			} else {
 				add(b.flowValue(flow))

@@ -7,6 +7,12 @@ package facts
 
 import "wattle/analysis/wasm"
 
+// Code is the summary of one item's code.
+type Code struct {
+	wasm.Owner
+	Summary *Summary
+}
+
 // Summary is immutable.
 type Summary struct {
 	Writes []Write

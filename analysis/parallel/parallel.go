@@ -2,10 +2,13 @@
 package parallel
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // batch is how many items a worker claims at once. A loop of one batch starts no goroutine.
@@ -62,4 +65,35 @@ func Drain[State, Item any](ctx context.Context, next func() (Item, bool), work 
 		panic(*cause)
 	}
 	return ctx.Err()
+}
+
+// Ordered calls work for each of some large items, and then emit with its result, in the
+// order of the items. A result may use its worker's state, since that waits for emit.
+func Ordered[State, Item, Result any](ctx context.Context, items []Item, work func(state *State, item Item) Result, emit func(Result) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	turns := make([]chan struct{}, len(items)+1)
+	for n := range turns {
+		turns[n] = make(chan struct{})
+	}
+	close(turns[0])
+	var claimed atomic.Int64
+	for range min(runtime.GOMAXPROCS(0), len(items)) {
+		group.Go(func() error {
+			var state State
+			for n := claimed.Add(1) - 1; n < int64(len(items)); n = claimed.Add(1) - 1 {
+				result := work(&state, items[n])
+				select {
+				case <-turns[n]:
+				case <-ctx.Done():
+					return ctx.Err()
+				}
+				if err := cmp.Or(ctx.Err(), emit(result)); err != nil {
+					return err
+				}
+				close(turns[n+1])
+			}
+			return nil
+		})
+	}
+	return group.Wait()
 }

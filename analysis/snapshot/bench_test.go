@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"wattle/analysis/snapshot"
+	"wattle/analysis/wasm"
 	"wattle/internal/suite"
 )
 
@@ -21,7 +22,7 @@ func BenchmarkCheck(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			b.ReportAllocs()
 			for b.Loop() {
-				if diagnostics, _ := snapshot.Open(text, snapshot.DefaultOptions).Diagnostics(b.Context()); len(diagnostics) > 0 {
+				if diagnostics, _ := snapshot.Open(text, wasm.Options{}).Diagnostics(b.Context()); len(diagnostics) > 0 {
 					b.Fatal(diagnostics[0].Message)
 				}
 			}

@@ -27,6 +27,7 @@ type worker struct {
 	lowerer bind.Lowerer
 	checker validate.Checker
 	builder facts.Builder
+	body    wasm.Body
 }
 
 var workers = sync.Pool{New: func() any { return new(worker) }}
@@ -38,6 +39,7 @@ func (s *Snapshot) check(w *worker, chunk int, f *syntax.Field) *result {
 	}
 	body, problems := w.lowerer.Lower(g.header, chunk, f)
 	if body != nil {
+		problems = judge(g.context.Profile, append(problems, f.Flaws...))
 		codeOwner, hasCode := g.header.CodeOwner(chunk, f)
 		for _, owner := range g.header.Owners(chunk, f) {
 			problems = append(problems, w.checker.Declaration(g.context, owner, hasCode && owner == codeOwner)...)
@@ -55,6 +57,20 @@ func (s *Snapshot) check(w *worker, chunk int, f *syntax.Field) *result {
 	g.results[chunk].Store(checked)
 	s.Work.Checked.Add(1)
 	return checked
+}
+
+// judge decides what becomes of the flaws that the parser lists for every profile.
+func judge(profile wasm.Profile, problems diag.List) (kept diag.List) {
+	for _, problem := range problems {
+		switch lenient := profile.Lenient(); {
+		case problem.Code == diag.BinaryenCannotRead && !lenient, problem.Code == diag.InvalidAnnotation && lenient:
+			continue
+		case lenient && (problem.Code == diag.LiteralRange || problem.Code == diag.UnexpectedToken):
+			problem.Code, problem.Message = diag.Lenient, diag.LenientPrefix+problem.Message
+		}
+		kept = append(kept, problem)
+	}
+	return kept
 }
 
 // flagged returns the chunks that have problems, after checking those that it must.
@@ -84,14 +100,15 @@ func (s *Snapshot) flagged(ctx context.Context) ([]int, error) {
 	return flagged, nil
 }
 
-func (s *Snapshot) problems(chunk int) diag.List {
+// Problems returns those of one chunk.
+func (s *Snapshot) Problems(chunk int) diag.List {
 	w := workers.Get().(*worker)
 	defer workers.Put(w)
 	return s.check(w, chunk, s.Doc.Chunk(chunk).Field).problems
 }
 
 func (s *Snapshot) flaggedSuspects() []int {
-	return slices.DeleteFunc(slices.Clone(s.suspects), func(chunk int) bool { return len(s.problems(chunk)) == 0 })
+	return slices.DeleteFunc(slices.Clone(s.suspects), func(chunk int) bool { return len(s.Problems(chunk)) == 0 })
 }
 
 // Diagnostics returns every problem, in the order of the text.
@@ -107,16 +124,11 @@ func (s *Snapshot) Incremental() bool { return s.cleared || s.settled.Load() != 
 // problems before, without waiting for the rest to be checked.
 func (s *Snapshot) EarlyDiagnostics() []Diagnostic { return s.locate(s.flaggedSuspects()) }
 
-// Code is the code of one item.
-type Code struct {
-	wasm.Owner
-	Summary *facts.Summary
-}
-
 // Summaries returns the summary of each body, in the order of their owners. The module must be valid.
-func (s *Snapshot) Summaries(ctx context.Context) ([]Code, error) {
+func (s *Snapshot) Summaries(ctx context.Context) ([]facts.Code, error) {
 	g, fields := s.bound(), s.Fields()
-	code := make([]Code, len(fields))
+	bare := g.context.WithoutPops()
+	code := make([]facts.Code, len(fields))
 	err := parallel.For(ctx, len(fields), func(w *worker, chunk int) {
 		owner, hasCode := g.header.CodeOwner(chunk, fields[chunk])
 		if !hasCode {
@@ -124,13 +136,13 @@ func (s *Snapshot) Summaries(ctx context.Context) ([]Code, error) {
 		}
 		checked := s.check(w, chunk, fields[chunk])
 		if checked.summary.Load() == nil {
-			body, _ := w.lowerer.Lower(g.header, chunk, fields[chunk])
-			checked.summary.Store(w.builder.Summarize(g.context, owner, body))
+			s.code(&w.lowerer, owner, &w.body)
+			checked.summary.Store(w.builder.Summarize(bare, owner, &w.body))
 			s.Work.Summarized.Add(1)
 		}
-		code[chunk] = Code{owner, checked.summary.Load()}
+		code[chunk] = facts.Code{Owner: owner, Summary: checked.summary.Load()}
 	})
-	var bySpace [wasm.ExportSpace][]Code
+	var bySpace [wasm.ExportSpace][]facts.Code
 	for _, c := range code {
 		if c.Summary != nil {
 			bySpace[c.Space] = append(bySpace[c.Space], c)
@@ -139,9 +151,41 @@ func (s *Snapshot) Summaries(ctx context.Context) ([]Code, error) {
 	return slices.Concat(bySpace[:]...), err
 }
 
-// Body returns a new copy of an item's code, with its indices resolved. The module must be valid.
-func (s *Snapshot) Body(owner wasm.Owner) *wasm.Body {
-	chunk := s.Header().Home(owner)
-	body, _ := new(bind.Lowerer).Lower(s.Header(), chunk, s.Doc.Chunk(chunk).Field)
+// Code is the wasm.Code of a module with no syntax errors. Poppy code comes without its pops.
+func (s *Snapshot) Code(owner wasm.Owner, into *wasm.Body) {
+	w := workers.Get().(*worker)
+	defer workers.Put(w)
+	s.code(&w.lowerer, owner, into)
+}
+
+func (s *Snapshot) code(lowerer *bind.Lowerer, owner wasm.Owner, into *wasm.Body) {
+	f := s.written(lowerer, owner, into)
+	if owner.Space == wasm.DataSpace {
+		into.Data = f.DataBytes()
+	}
+	if s.Context().ProfileOf(owner) == wasm.Poppy {
+		into.Instrs = slices.DeleteFunc(into.Instrs, func(in wasm.Instr) bool { return in.Op == wasm.OpPop })
+	}
+}
+
+// Written returns a new copy of an item's code as it is written, with its indices resolved.
+// It is empty if the item has a syntax error.
+func (s *Snapshot) Written(owner wasm.Owner) *wasm.Body {
+	body := &wasm.Body{}
+	s.written(new(bind.Lowerer), owner, body)
 	return body
+}
+
+func (s *Snapshot) written(lowerer *bind.Lowerer, owner wasm.Owner, into *wasm.Body) *syntax.Field {
+	h := s.Header()
+	chunk := h.Home(owner)
+	f := s.Doc.Chunk(chunk).Field
+	holder, hasCode := h.CodeOwner(chunk, f)
+	if !hasCode {
+		holder = h.Owner(chunk, f, 0)
+	}
+	if into.Reset(); holder == owner {
+		lowerer.LowerInto(into, h, chunk, f)
+	}
+	return f
 }

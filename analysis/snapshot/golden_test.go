@@ -6,18 +6,12 @@ import (
 	"testing"
 
 	"wattle/analysis/document"
-	"wattle/analysis/snapshot"
-	"wattle/analysis/wasm"
 	"wattle/internal/fixture"
 )
 
 func TestDiagnostics(t *testing.T) {
 	fixture.Golden(t, "testdata/*.txtar", func(t *testing.T, c fixture.Case) string {
-		options := snapshot.DefaultOptions
-		for _, flag := range c.Flags {
-			options.Features, _ = wasm.ParseFeatures(flag)
-		}
-		s := snapshot.Open(c.Text, options)
+		s := c.Open()
 		diagnostics, _ := s.Diagnostics(t.Context())
 		show := func(r document.Range) string {
 			return fmt.Sprintf("%d «%s»", s.Doc.LineOf(r.Start)+1, s.Doc.Slice(r))

@@ -10,6 +10,7 @@ import (
 
 	"wattle/analysis/document"
 	"wattle/analysis/snapshot"
+	"wattle/analysis/wasm"
 	"wattle/internal/fixture"
 	"wattle/optimizer"
 	"wattle/optimizer/program"
@@ -34,13 +35,13 @@ func observe(t *rapid.T, s *snapshot.Snapshot) (o observed) {
 func TestEditsEqualFreshOpen(t *testing.T) {
 	fixture.Check(t, func(t *rapid.T) {
 		typist := fixture.NewTypist(t)
-		s := snapshot.Open(typist.Text, snapshot.DefaultOptions)
+		s := snapshot.Open(typist.Text, wasm.Options{})
 		for range rapid.IntRange(1, 25).Draw(t, "edits") {
 			s = s.Edit(typist.Edit(t))
 			if rapid.IntRange(0, 3).Draw(t, "wait") == 0 {
 				continue
 			}
-			if diff := cmp.Diff(observe(t, snapshot.Open(typist.Text, snapshot.DefaultOptions)), observe(t, s)); diff != "" {
+			if diff := cmp.Diff(observe(t, snapshot.Open(typist.Text, wasm.Options{})), observe(t, s)); diff != "" {
 				t.Fatalf("-fresh +edited:\n%s\n%q", diff, typist.Text)
 			}
 		}
@@ -60,7 +61,7 @@ func moduleOfSize(size int) string {
 func TestBodyEditCostsOneBody(t *testing.T) {
 	for _, size := range []int{1 << 10, 50 << 20} {
 		text := moduleOfSize(size)
-		s := snapshot.Open(text, snapshot.DefaultOptions)
+		s := snapshot.Open(text, wasm.Options{})
 		// edit returns how many chunks were parsed, headers built, chunks checked and bodies summarized.
 		edit := func(at, removed int, typed string) [4]int64 {
 			count := func() [4]int64 {

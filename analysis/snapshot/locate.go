@@ -1,59 +1,16 @@
 package snapshot
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-
-	"wattle/analysis/diag"
 	"wattle/analysis/document"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
 )
 
-// Diagnostic is a problem at a range of the text.
-type Diagnostic struct {
-	document.Range
-	Code    diag.Code
-	Message string
-	Notes   []Note
-}
-
-// Note is a related range of the text.
-type Note struct {
-	document.Range
-	Message string
-}
-
-// HasErrors reports whether any diagnostic is an error.
-func HasErrors(diagnostics []Diagnostic) bool {
-	return slices.ContainsFunc(diagnostics, func(d Diagnostic) bool { return d.Code.Severity() == diag.Error })
-}
-
-func (s *Snapshot) locate(flagged []int) []Diagnostic {
-	var all []Diagnostic
-	for _, index := range flagged {
-		chunk, first := s.Doc.Chunk(index), len(all)
-		for _, problem := range s.problems(index) {
-			d := Diagnostic{Range: s.locateFrom(chunk, problem.At), Code: problem.Code, Message: problem.Message}
-			for _, note := range problem.Notes {
-				d.Notes = append(d.Notes, Note{s.locateFrom(chunk, note.At), note.Message})
-			}
-			all = append(all, d)
-		}
-		slices.SortStableFunc(all[first:], func(a, b Diagnostic) int { return cmp.Compare(a.Start, b.Start) })
-		if len(all) > diag.MaxPerFile {
-			message := fmt.Sprintf("only the first %d problems are listed", diag.MaxPerFile)
-			return append(all[:diag.MaxPerFile], Diagnostic{Range: all[diag.MaxPerFile].Range, Code: diag.TooManyProblems, Message: message})
-		}
-	}
-	return all
-}
-
 // Locate returns the range of a site, or of its declaration's name if that part is not written.
-func (s *Snapshot) Locate(site wasm.Site) document.Range { return s.locateFrom(document.Chunk{}, site) }
+func (s *Snapshot) Locate(site wasm.Site) document.Range { return s.LocateFrom(document.Chunk{}, site) }
 
-func (s *Snapshot) locateFrom(chunk document.Chunk, site wasm.Site) document.Range {
+// LocateFrom is Locate for a site that, if it has no owner, lies in a chunk.
+func (s *Snapshot) LocateFrom(chunk document.Chunk, site wasm.Site) document.Range {
 	if site.Space != wasm.NoSpace {
 		chunk = s.Doc.Chunk(s.Header().Home(site.Owner))
 	}

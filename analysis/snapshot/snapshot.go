@@ -18,21 +18,13 @@ import (
 	"wattle/analysis/wasm"
 )
 
-// Options say what a module is checked against.
-type Options struct {
-	Features wasm.Features
-}
-
-// DefaultOptions allow Wasm 3.0, threads and legacy exceptions.
-var DefaultOptions = Options{Features: wasm.AllFeatures}
-
 // Work counts what a snapshot and those edited from it have done.
 type Work struct{ Parsed, Headers, Checked, Summarized atomic.Int64 }
 
 // Snapshot is one version of a text.
 type Snapshot struct {
 	Doc     *document.Document
-	Options Options
+	Options wasm.Options
 	Work    *Work
 
 	generation *generation
@@ -51,14 +43,14 @@ type generation struct {
 }
 
 // Open returns the snapshot of a text, which must not exceed document.MaxSize.
-func Open(text string, options Options) *Snapshot {
+func Open(text string, options wasm.Options) *Snapshot {
 	s := &Snapshot{Doc: document.Open(text), Options: options, Work: &Work{}, generation: &generation{}}
 	s.Work.Parsed.Add(int64(s.Doc.Len()))
 	return s
 }
 
 // WithOptions returns the same text under other options.
-func (s *Snapshot) WithOptions(options Options) *Snapshot {
+func (s *Snapshot) WithOptions(options wasm.Options) *Snapshot {
 	if options == s.Options {
 		return s
 	}
@@ -92,7 +84,7 @@ func (s *Snapshot) Edit(edit document.Edit) *Snapshot {
 }
 
 func (s *Snapshot) admits(doc *document.Document, change document.Change) bool {
-	if change.Added != change.Removed || !s.generation.ready.Load() {
+	if change.Added != change.Removed || !s.generation.ready.Load() || s.Options.For(doc.Uses()) != s.generation.context.Rules {
 		return false
 	}
 	for chunk := change.First; chunk < change.First+change.Added; chunk++ {
@@ -107,7 +99,7 @@ func (s *Snapshot) bound() *generation {
 	g := s.generation
 	g.once.Do(func() {
 		g.header = bind.NewHeader(s.Fields())
-		g.context = validate.NewContext(g.header.Module, s.Options.Features, g.header.Referenced)
+		g.context = validate.NewContext(g.header.Module, s.Options.For(s.Doc.Uses()), g.header.Referenced)
 		g.results = make([]atomic.Pointer[result], s.Doc.Len())
 		g.ready.Store(true)
 		s.Work.Headers.Add(1)

@@ -22,6 +22,9 @@ var marked = []Encoding{
 	{"\xFE\xFF", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
 }
 
+// Raw returns data as a string, since a copy would double a large file. The caller must not change it afterwards.
+func Raw(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
 // Decode returns the text in data, which the caller must not change afterwards.
 // Bytes that are not UTF-8 stay in the text, for the parser to point at.
 func Decode(data []byte) (string, Encoding, error) {
@@ -33,7 +36,7 @@ func Decode(data []byte) (string, Encoding, error) {
 	}
 	body := data[len(e.mark):]
 	if e.utf16 == nil {
-		return unsafe.String(unsafe.SliceData(body), len(body)), e, nil // a copy would double a large file
+		return Raw(body), e, nil
 	}
 	text, err := e.utf16.NewDecoder().String(string(body))
 	if err != nil || !bytes.Equal(e.Encode(text), data) { // the decoder replaces what it cannot read

@@ -42,6 +42,28 @@ func ID(name string) string {
 	return "$" + String(name)
 }
 
+// AppendID adds the identifier for a name to out.
+func AppendID(out []byte, name string) []byte {
+	if syntax.IsPlainName(name) {
+		return append(append(out, '$'), name...)
+	}
+	return append(out, ID(name)...)
+}
+
+// AppendBytes adds data to out as a string token in which all but printable ASCII is escaped.
+func AppendBytes(out []byte, data string) []byte {
+	const digits = "0123456789abcdef"
+	out = append(out, '"')
+	for i := range len(data) {
+		if c := data[i]; ' ' <= c && c <= '~' && c != '"' && c != '\\' {
+			out = append(out, c)
+		} else {
+			out = append(out, '\\', digits[c>>4], digits[c&0xF])
+		}
+	}
+	return append(out, '"')
+}
+
 // NameOr returns the identifier for name, or the index if there is no name.
 func NameOr(name string, index wasm.Index) string {
 	if name == "" {
@@ -65,6 +87,8 @@ func Index(m *wasm.Module, space wasm.Space, i wasm.Index) string {
 		return "?"
 	case int(i) >= m.Len(space):
 		return NameOr("", i)
+	case space == wasm.TypeSpace && m.Types[i].Kind == wasm.TupleKind:
+		return Clause("tuple", TypesOf(m).Words(m.Types[i].Results))
 	case space == wasm.TypeSpace:
 		return NameOr(m.Types[i].Name, i)
 	case space == wasm.ExportSpace:
@@ -74,7 +98,15 @@ func Index(m *wasm.Module, space wasm.Space, i wasm.Index) string {
 }
 
 // Owner spells a declaration with its noun, as in "function $f".
+// One with no name goes by its export, if it has one.
 func Owner(m *wasm.Module, owner wasm.Owner) string {
+	if owner.Space.External() && int(owner.Index) < m.Len(owner.Space) && m.Item(owner.Space, owner.Index).Name == "" {
+		for _, export := range m.Owners(wasm.ExportSpace) {
+			if export.Of == owner.Space && export.Target == owner.Index {
+				return fmt.Sprintf("%s %d (%s)", owner.Space, owner.Index, String(export.Name))
+			}
+		}
+	}
 	return owner.Space.String() + " " + Index(m, owner.Space, owner.Index)
 }
 
@@ -90,31 +122,36 @@ func Member(m *wasm.Module, owner wasm.Index, n int) string {
 // Heap spells the heap type of a reference.
 func (n Names) Heap(t wasm.Type) string {
 	switch {
+	case t.IsExact():
+		return "(exact " + n(t.Index()) + ")"
 	case t.HasIndex():
 		return n(t.Index())
 	case t.Builtin() == nil:
 		return "bot"
+	case t.IsShared():
+		return "(shared " + t.Builtin().Name + ")"
 	}
 	return t.Builtin().Name
 }
 
-// Type spells a value or storage type.
+// Type spells a value or storage type, or a tuple.
 func (n Names) Type(t wasm.Type) string {
 	switch builtin := t.Builtin(); {
 	case !t.IsRef():
 		return n.Heap(t)
 	case !t.Nullable():
 		return "(ref " + n.Heap(t) + ")"
-	case builtin != nil:
+	case builtin != nil && builtin.Shorthand != "" && !t.IsShared():
 		return builtin.Shorthand
 	}
 	return "(ref null " + n.Heap(t) + ")"
 }
 
 // List spells a sequence of types, as in "[i32 f64]".
-func (n Names) List(types []wasm.Type) string { return "[" + n.words(types) + "]" }
+func (n Names) List(types []wasm.Type) string { return "[" + n.Words(types) + "]" }
 
-func (n Names) words(types []wasm.Type) string {
+// Words spells types with spaces between them.
+func (n Names) Words(types []wasm.Type) string {
 	words := make([]string, len(types))
 	for i, t := range types {
 		words[i] = n.Type(t)
@@ -135,29 +172,73 @@ func (n Names) Field(def *wasm.TypeDef, i int) string {
 	if def.Kind == wasm.ArrayKind {
 		return Clause("array", n.FieldType(def.Fields[i]))
 	}
-	return Clause("field", optionalID(def.Fields[i].Name), n.FieldType(def.Fields[i]))
+	return Clause("field", Naming(def.Fields[i].Name, def.Fields[i].Alias), n.FieldType(def.Fields[i]))
+}
+
+// ItemType spells the type of a table, memory or global.
+func (n Names) ItemType(space wasm.Space, item *wasm.Item) string {
+	when := func(present bool, text string) string {
+		if present {
+			return text
+		}
+		return ""
+	}
+	shared, limits := when(item.Shared, "shared"), item.Limits
+	size := Join(when(limits.Is64, "i64"), strconv.FormatUint(limits.Min, 10), when(limits.HasMax, strconv.FormatUint(limits.Max, 10)))
+	switch {
+	case space == wasm.MemorySpace:
+		return Join(size, shared, when(limits.HasPageSize, Clause("pagesize", strconv.FormatUint(1<<limits.PageSize, 10))))
+	case space == wasm.TableSpace:
+		return Join(shared, size, n.Type(item.Type))
+	case item.Shared:
+		return Clause(shared, when(item.Mutable, "mut"), n.Type(item.Type))
+	}
+	return n.FieldType(wasm.Field{Type: item.Type, Mutable: item.Mutable})
 }
 
 // Signature spells the parameters and results of a function type.
 func (n Names) Signature(def *wasm.TypeDef) string {
-	return join(optionalClause("param", n.words(def.Params)), optionalClause("result", n.words(def.Results)))
+	return Join(optionalClause("param", n.Words(def.Params)), optionalClause("result", n.Words(def.Results)))
 }
 
 // TypeDef spells the field that declares def.
 func (n Names) TypeDef(def *wasm.TypeDef) string {
-	var parts []string
-	for i := range def.Fields {
-		parts = append(parts, n.Field(def, i))
-	}
-	composite := join(parts...)
+	return Clause("type", Naming(def.Name, def.Alias), n.Definition(def, " "))
+}
+
+// Composite spells the struct, array, func or cont clause of def, with a separator before each field.
+func (n Names) Composite(def *wasm.TypeDef, separator string) string {
 	switch def.Kind {
 	case wasm.FuncKind:
-		composite = Clause("func", n.Signature(def))
-	case wasm.StructKind:
-		composite = Clause("struct", composite)
+		return Clause("func", n.Signature(def))
+	case wasm.ArrayKind:
+		return n.Field(def, 0)
+	case wasm.ContKind:
+		return Clause("cont", n.Heap(def.Function))
+	}
+	var out strings.Builder
+	for i := range def.Fields {
+		out.WriteString(separator + n.Field(def, i))
+	}
+	return "(struct" + out.String() + ")"
+}
+
+// Link spells a describes or descriptor clause, or nothing if the target is wasm.Void.
+func (n Names) Link(keyword string, target wasm.Type) string {
+	if target == wasm.Void {
+		return ""
+	}
+	return Clause(keyword, n.Heap(target))
+}
+
+// Definition spells what follows the name of a type.
+func (n Names) Definition(def *wasm.TypeDef, separator string) string {
+	composite := Join(n.Link("describes", def.Describes), n.Link("descriptor", def.Descriptor), n.Composite(def, separator))
+	if def.Shared {
+		composite = Clause("shared", composite)
 	}
 	if def.Open || len(def.Supers) > 0 {
-		parts = nil
+		var parts []string
 		if !def.Open {
 			parts = append(parts, "final")
 		}
@@ -166,12 +247,12 @@ func (n Names) TypeDef(def *wasm.TypeDef) string {
 		}
 		composite = Clause("sub", append(parts, composite)...)
 	}
-	return Clause("type", optionalID(def.Name), composite)
+	return composite
 }
 
 // Clause puts a keyword and the parts that are not empty in parentheses.
 func Clause(keyword string, parts ...string) string {
-	return "(" + join(keyword, join(parts...)) + ")"
+	return "(" + Join(keyword, Join(parts...)) + ")"
 }
 
 func optionalClause(keyword, contents string) string {
@@ -181,14 +262,19 @@ func optionalClause(keyword, contents string) string {
 	return Clause(keyword, contents)
 }
 
-func optionalID(name string) string {
-	if name == "" {
-		return ""
+// Naming spells an identifier and a @name annotation. Either may be empty.
+func Naming(name, alias string) string {
+	if name != "" {
+		name = ID(name)
 	}
-	return ID(name)
+	if alias != "" {
+		alias = Clause("@name", String(alias))
+	}
+	return Join(name, alias)
 }
 
-func join(parts ...string) string {
+// Join puts spaces between the parts that are not empty.
+func Join(parts ...string) string {
 	var out strings.Builder
 	for _, part := range parts {
 		if part != "" && out.Len() > 0 {

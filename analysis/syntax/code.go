@@ -73,30 +73,42 @@ func (p *Parser) step() {
 func (p *Parser) op() wasm.Op {
 	op, ok := wasm.Lookup(p.word())
 	if !ok {
-		p.unknownInstruction()
+		return p.oldInstruction()
 	}
 	return op
 }
 
-func opensBlock(op wasm.Op) bool {
-	form := op.Info().Form
-	return form == wasm.BlockForm || form == wasm.TryTableForm
-}
-
-func continuesBlock(op wasm.Op) bool {
-	return op == wasm.OpEnd || op == wasm.OpElse || op == wasm.OpCatch || op == wasm.OpCatchAll || op == wasm.OpDelegate
-}
+func continuesBlock(op wasm.Op) bool { return op.Continues() || op.Closes() }
 
 // instruction reads the name and immediates of op into in, and returns a block's label.
 func (p *Parser) instruction(op wasm.Op, in *wasm.Instr) (label string) {
 	*in = wasm.Instr{Op: op, Origin: p.tok.Span()}
+	if p.seen < len(p.between.annotations) {
+		p.annotate(in)
+	}
+	if op == wasm.OpPop {
+		p.pop(in)
+		return ""
+	}
 	p.next()
-	if info := op.Info(); info.Form != wasm.PlainForm {
-		if opensBlock(op) {
-			label, _ = p.optionalName()
+	info := op.Info()
+	if p.f.Uses |= info.Feature; info.Form != wasm.PlainForm || info.Ordered {
+		if op.Opens() {
+			label = p.blockLabel(in)
 		}
 		p.immediates(info, in)
 		in.Origin.End = uint32(p.prevEnd)
+	}
+	return label
+}
+
+func (p *Parser) blockLabel(in *wasm.Instr) string {
+	label, _ := p.optionalName()
+	if label != "" {
+		p.f.Body.Notes = append(p.f.Body.Notes, wasm.Note{At: in.Origin.Start, Kind: wasm.LabelNote, Text: label})
+	}
+	if alias := p.alias(); alias != "" {
+		p.f.Body.Notes = append(p.f.Body.Notes, wasm.Note{At: in.Origin.Start, Kind: wasm.AliasNote, Text: alias})
 	}
 	return label
 }
@@ -108,7 +120,7 @@ func (p *Parser) flat() {
 		return
 	}
 	var in wasm.Instr
-	if label := p.instruction(op, &in); opensBlock(op) {
+	if label := p.instruction(op, &in); op.Opens() {
 		p.frames = append(p.frames, frame{state: inFlatBlock, instr: in, label: label})
 		p.enterBlock(p.top())
 	} else {
@@ -132,7 +144,7 @@ func (p *Parser) folded() {
 		}
 		top.state = inArm
 		p.enterBlock(top)
-	case opensBlock(op):
+	case op.Opens():
 		top.state = inFoldedBlock
 		p.enterBlock(top)
 	}
@@ -157,21 +169,8 @@ func (p *Parser) leaveBlock() {
 	p.frames = p.frames[:len(p.frames)-1]
 }
 
-// follows reports whether op may come after an arm that was started by arm.
-func follows(arm, op wasm.Op) bool {
-	switch op {
-	case wasm.OpElse:
-		return arm == wasm.OpIf
-	case wasm.OpCatch, wasm.OpCatchAll:
-		return arm == wasm.OpTry || arm == wasm.OpCatch
-	case wasm.OpDelegate:
-		return arm == wasm.OpTry
-	}
-	return op == wasm.OpEnd
-}
-
 func (p *Parser) flatArm(op wasm.Op) {
-	if len(p.frames) == 0 || p.top().state != inFlatBlock || !follows(p.top().arm, op) {
+	if len(p.frames) == 0 || p.top().state != inFlatBlock || !op.Follows(p.top().arm) {
 		p.fail(diag.UnexpectedToken, p.tok.Span(), "no open block can take this `%s`", op)
 	}
 	label := p.top().label
@@ -193,7 +192,7 @@ func (p *Parser) flatArm(op wasm.Op) {
 func (p *Parser) foldedArm() {
 	top := p.top()
 	op, _ := wasm.Lookup(p.word())
-	if p.tok.Kind != Open || op == wasm.OpEnd || !follows(top.arm, op) {
+	if p.tok.Kind != Open || op == wasm.OpEnd || !op.Follows(top.arm) {
 		p.expected("the next arm of the `" + top.instr.Op.String() + "`, or `)`")
 	}
 	opener := top.opener

@@ -64,6 +64,20 @@ func ClosesComment(text string) bool {
 	return closed
 }
 
+// DirectivePrefix starts a line comment that sets options.
+const DirectivePrefix = "wattle:"
+
+// lineComment returns the end of the comment at pos.
+func (l *lexer) lineComment(pos int) int {
+	end := lineEnd(l.text, pos)
+	if l.trivia != nil {
+		if options, ok := strings.CutPrefix(strings.TrimLeft(l.text[pos:end], "; \t"), DirectivePrefix); ok {
+			once(&l.trivia.directives, end-len(options), end)
+		}
+	}
+	return end
+}
+
 // blockComment returns the end of the comment at pos. One that is never closed
 // ends with its line, so that the rest of the file is still read.
 func (l *lexer) blockComment(pos int) (end int, closed bool) {
@@ -91,4 +105,12 @@ func (l *lexer) noteUnclosed(pos int) {
 	for _, at := range open {
 		l.unclosed[at] = true
 	}
+}
+
+// commentsIn returns the gap between two tokens, unless it is blank.
+func commentsIn(gap string) string {
+	if strings.TrimSpace(gap) == "" {
+		return ""
+	}
+	return gap
 }

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"math/bits"
 	"slices"
 
 	"wattle/analysis/diag"
@@ -14,12 +15,12 @@ func (p *Parser) chunk() {
 		}
 		p.next()
 	}
-	if p.tok.Kind == EOF {
-		return
+	if p.tok.Kind != EOF {
+		p.field()
+		p.f.Span.End = uint32(p.prevEnd)
+		p.tail()
 	}
-	p.field()
-	p.f.Span.End = uint32(p.prevEnd)
-	p.tail()
+	p.annotationsUpTo(len(p.text))
 }
 
 func (p *Parser) field() {
@@ -28,9 +29,11 @@ func (p *Parser) field() {
 	if p.f.Kind == UnknownKind {
 		p.guessKind()
 	}
+	p.annotationsUpTo(opener.Start)
 	p.next()
 	switch p.f.Kind {
 	case RecKind:
+		p.f.Uses |= wasm.GC
 		return
 	case ImportKind:
 		p.importField(opener)
@@ -56,7 +59,8 @@ func (p *Parser) guessKind() {
 		return
 	}
 	if meant != "" {
-		p.report(diag.UnexpectedToken, p.tok.Span(), "unknown field `%s`; did you mean `%s`?", p.word(), meant)
+		p.report(diag.UnexpectedToken, p.tok.Span(), "unknown field `%s`; did you mean `%s`?", p.word(), meant).
+			Remedy(diag.Replace, wasm.Owner{}.At(span(p.tok.word, p.tok.End)), meant)
 	} else {
 		p.attempt(func() { p.expected("a module field, such as `(func` or `(type`") })
 	}
@@ -64,8 +68,8 @@ func (p *Parser) guessKind() {
 
 func (p *Parser) name() {
 	name, at := p.optionalName()
-	p.f.Name = name
-	p.markSpan(0, wasm.NamePart, 0, at)
+	p.f.Name, p.f.Alias = name, p.alias()
+	p.markSpan(p.decl, wasm.NamePart, 0, at)
 }
 
 func (p *Parser) namedField() {
@@ -75,13 +79,13 @@ func (p *Parser) namedField() {
 	case TypeKind:
 		p.typeField()
 	case ElemKind:
-		p.declare(wasm.ElemSpace).Name = p.f.Name
+		p.declareNamed(wasm.ElemSpace)
 		p.elemField()
 	case DataKind:
-		p.declare(wasm.DataSpace).Name = p.f.Name
+		p.declareNamed(wasm.DataSpace)
 		p.dataField()
 	default:
-		p.declare(p.f.Kind.Space()).Name = p.f.Name
+		p.declareNamed(p.f.Kind.Space())
 		p.inlineClauses()
 		p.external()
 	}
@@ -93,7 +97,11 @@ func (p *Parser) declare(space wasm.Space) *wasm.Item {
 	return &p.f.Decls[len(p.f.Decls)-1].Item
 }
 
-func (p *Parser) main() *Decl { return &p.f.Decls[0] }
+func (p *Parser) declareNamed(space wasm.Space) {
+	*p.declare(space) = wasm.Item{Name: p.f.Name, Alias: p.f.Alias, Poppy: !p.rare.Profile.Empty()}
+}
+
+func (p *Parser) main() *Decl { return &p.f.Decls[p.decl] }
 
 // target reads the index that the field refers to.
 func (p *Parser) target(space wasm.Space) {
@@ -108,26 +116,6 @@ func (p *Parser) externalKind() wasm.Space {
 	}
 	p.next()
 	return space
-}
-
-func (p *Parser) importNames(opener Token) *wasm.Import {
-	p.markSpan(0, wasm.ImportPart, 0, opener.Span())
-	return &wasm.Import{Module: p.externalName(), Name: p.externalName()}
-}
-
-func (p *Parser) importField(opener Token) {
-	// Look past a mistake in the names, since what is imported matters more.
-	from := &wasm.Import{}
-	if !p.attempt(func() { from = p.importNames(opener) }) {
-		for p.tok.Kind != Open && p.tok.Kind != EOF {
-			p.next()
-		}
-	}
-	item := p.declare(p.externalKind())
-	p.name()
-	item.Name, item.Import = p.f.Name, from
-	p.external()
-	p.close()
 }
 
 func (p *Parser) exportName() *wasm.Item {
@@ -153,7 +141,8 @@ func (p *Parser) inlineClauses() {
 	}
 	if opener := p.tok; p.open("import") {
 		p.main().Import = &wasm.Import{} // still an import if its names are broken
-		p.main().Import = p.importNames(opener)
+		p.markSpan(0, wasm.ImportPart, 0, opener.Span())
+		p.main().Import = &wasm.Import{Module: p.externalName(), Name: p.externalName()}
 		p.close()
 	}
 }
@@ -173,9 +162,13 @@ func (p *Parser) external() {
 }
 
 func (p *Parser) function() {
+	exact := p.main().Import != nil && p.main().Space == wasm.FuncSpace && p.open("exact")
 	sig, at := p.typeUse(true)
-	p.markSpan(0, wasm.TypePart, 0, at)
-	p.main().Sig = p.useType(sig, at)
+	p.markSpan(p.decl, wasm.TypePart, 0, at)
+	if p.main().Sig, p.main().Exact = p.useType(sig, at), exact; exact {
+		p.f.Uses |= wasm.CustomDescriptors
+		p.close()
+	}
 	if p.main().Import != nil || p.main().Space == wasm.TagSpace {
 		return
 	}
@@ -187,7 +180,7 @@ func (p *Parser) function() {
 	if p.params = inline; sig.Index != 0 && inline+len(sig.Results) == 0 {
 		p.params = -1
 	}
-	p.clauses("local", inline, func(n int, name string) { p.f.Body.Locals = append(p.f.Body.Locals, p.variable(n, name)) })
+	p.clauses("local", inline, func(name wasm.Name) { p.f.Body.Locals = append(p.f.Body.Locals, p.variable(name, true)) })
 	p.expression()
 }
 
@@ -206,15 +199,25 @@ func (p *Parser) itemType(read func() wasm.Type) {
 }
 
 func (p *Parser) global() {
-	p.main().Mutable = p.mutability(func() { p.itemType(p.valueType) })
+	read := func() { p.itemType(p.variableType) }
+	if p.open("shared") {
+		p.f.Uses |= wasm.SharedEverything
+		p.main().Shared, p.main().Mutable = true, p.keyword("mut")
+		read()
+		p.close()
+	} else {
+		p.main().Mutable = p.mutability(read)
+	}
 	if p.main().Import == nil {
 		p.endHeader()
 		p.expression()
 	}
 }
 
-func (p *Parser) addressType() {
-	p.main().Limits.Is64 = !p.keyword("i32") && p.keyword("i64")
+// addressType reports whether one was written.
+func (p *Parser) addressType() bool {
+	p.main().Limits.Is64 = p.keyword("i64")
+	return p.main().Limits.Is64 || p.keyword("i32")
 }
 
 func (p *Parser) limits() {
@@ -223,13 +226,32 @@ func (p *Parser) limits() {
 	if limits.HasMax = p.atNumber(); limits.HasMax {
 		limits.Max = p.number(parseUnsigned, 64, "a size")
 	}
-	limits.Shared = p.main().Space == wasm.MemorySpace && p.keyword("shared")
+	if p.main().Space == wasm.MemorySpace {
+		p.main().Shared = p.keyword("shared")
+		p.pageSize()
+	}
 	p.mark(wasm.LimitsPart, 0, start)
 }
 
+func (p *Parser) pageSize() {
+	if !p.open("pagesize") {
+		return
+	}
+	at, size := p.tok.Span(), p.number(parseUnsigned, 64, "a page size")
+	if bits.OnesCount64(size) != 1 {
+		p.fail(diag.LiteralRange, at, "a page size must be a power of two")
+	}
+	p.main().Limits.HasPageSize, p.main().Limits.PageSize = true, uint8(bits.TrailingZeros64(size))
+	p.f.Uses |= wasm.CustomPageSizes
+	p.close()
+}
+
 func (p *Parser) table() {
-	p.addressType()
-	if p.main().Import == nil && p.atRefType() {
+	if p.main().Shared = p.keyword("shared"); p.main().Shared {
+		p.f.Uses |= wasm.SharedEverything
+	}
+	// The proposal's tests allow no address type between shared and inline elements.
+	if sized := p.addressType() && p.main().Shared; !sized && p.main().Import == nil && p.atRefType() {
 		p.itemType(p.refType)
 		p.inlineElem()
 		return
@@ -244,7 +266,8 @@ func (p *Parser) table() {
 
 func (p *Parser) memory() {
 	p.addressType()
-	if p.main().Import == nil && p.atOpen("data") {
+	if p.main().Import == nil && p.tok.Kind == Open {
+		p.pageSize()
 		p.inlineData()
 	} else {
 		p.limits()

@@ -9,6 +9,7 @@ package syntax
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"wattle/analysis/diag"
 	"wattle/analysis/wasm"
@@ -59,21 +60,42 @@ var kindSpaces = [...]wasm.Space{
 
 // Field is a parsed chunk. It is immutable, and its spans are relative to Text.
 type Field struct {
-	Text string
-	Kind Kind
-	Span wasm.Span // from its opening parenthesis to its closing one
-	Name string
+	Text  string
+	Kind  Kind
+	Span  wasm.Span // from its opening parenthesis to its closing one
+	Name  string
+	Alias string // of a module
 
 	Type  *wasm.TypeDef // of a type field
 	Decls []Decl        // what any other field declares: itself, then its inline exports and segment
 	Body  wasm.Body     // belongs to the inline segment, if there is one
 
+	Data wasm.Span // the strings of a data segment
+
 	Refs       []Ref
 	HeaderRefs int // how many of Refs the declarations may use
 	Signatures []Signature
 	Marks      []Mark
-	Closers    int // parentheses that close after the field
-	Problems   diag.List
+	Closers    int           // parentheses that close after the field
+	Uses       wasm.Features // those whose syntax it holds
+	Problems   diag.List     // syntax errors, which leave nothing to validate
+	*Rare
+}
+
+// Rare holds what few fields have. Those that have none of it share one.
+type Rare struct {
+	Flaws      diag.List // mistakes that leave the meaning clear; the profile decides what becomes of them
+	Customs    []Custom
+	Directives []wasm.Span // the options in each ;; wattle: comment
+	Profile    wasm.Span   // the annotation that makes a function Poppy code
+}
+
+var nothingRare = &Rare{}
+
+// Custom is a custom section, and the annotation that gives it.
+type Custom struct {
+	wasm.Custom
+	Span wasm.Span
 }
 
 // Decl is an item that a field declares.
@@ -119,6 +141,7 @@ const (
 type Signature struct {
 	Index           wasm.Index // symbolic, or 0 if there is none
 	Params, Results []wasm.Type
+	Tuple           bool // it is a tuple of the Results instead
 }
 
 // Mark locates a part of declaration Decl.
@@ -167,6 +190,9 @@ func (f *Field) Head(origin wasm.Span) wasm.Span {
 func startsCode(l *lexer) bool {
 	word := l.word()
 	_, isInstr := wasm.Lookup(word)
+	if !isInstr {
+		_, isInstr = modernName(word)
+	}
 	return l.tok.Kind != Open && isInstr ||
 		l.tok.Kind == Open && (word == "then" || word == "do" || isInstr && !slices.Contains(wasm.CatchKeywords, word))
 }
@@ -183,7 +209,8 @@ func (t Token) nesting() int {
 
 // SameHeader reports whether f and g declare the same things in the same words.
 func (f *Field) SameHeader(g *Field) bool {
-	if f.Kind != g.Kind || f.Name != g.Name || f.HeaderRefs != g.HeaderRefs ||
+	if f.Kind != g.Kind || f.Name != g.Name || f.Alias != g.Alias || f.HeaderRefs != g.HeaderRefs ||
+		!slices.EqualFunc(f.Customs, g.Customs, func(a, b Custom) bool { return a.Custom == b.Custom }) ||
 		!reflect.DeepEqual(f.Type, g.Type) || !reflect.DeepEqual(f.Decls, g.Decls) {
 		return false
 	}
@@ -196,4 +223,12 @@ func (f *Field) SameHeader(g *Field) bool {
 		}
 		return a.Span.In(f.Text) == b.Span.In(g.Text)
 	})
+}
+
+// DataBytes returns the contents of the field's data segment.
+func (f *Field) DataBytes() string { return concatenated(f.Text, f.Data) }
+
+// IsProducers reports whether a custom section is written as a @producers annotation.
+func (f *Field) IsProducers(custom Custom) bool {
+	return strings.HasPrefix(custom.Span.In(f.Text), "(@producers")
 }

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"encoding/binary"
+	"maps"
 	"math/bits"
 	"slices"
 	"strings"
@@ -11,6 +12,9 @@ import (
 )
 
 func (p *Parser) immediates(info *wasm.Info, in *wasm.Instr) {
+	if info.Ordered && info.Form != wasm.MemoryForm {
+		p.order(info, in)
+	}
 	switch info.Form {
 	case wasm.IndicesForm:
 		p.indices(info, in)
@@ -49,15 +53,82 @@ func (p *Parser) immediates(info *wasm.Info, in *wasm.Instr) {
 	case wasm.HeapForm:
 		in.A = uint32(p.heapType().OrNull())
 	case wasm.RefForm:
-		in.A = uint32(p.refType())
+		in.A = p.castTarget()
 	case wasm.SelectForm:
 		p.selectType(in)
 	case wasm.BranchCastForm:
-		in.A, in.B, in.C = p.label(), uint32(p.refType()), uint32(p.refType())
+		in.A, in.B, in.C = p.label(), uint32(p.refType()), p.castTarget()
+	case wasm.ResumeForm:
+		in.A = uint32(p.index(info.A))
+		p.list(in, func() { p.handlers(in.Op) })
+	case wasm.StringForm:
+		if p.tok.Kind != String {
+			p.expected("a string")
+		}
+		p.f.Body.SetBytes(in, []byte(Unquote(p.word())))
+		p.next()
+	case wasm.TupleForm:
+		if in.A = uint32(p.number(parseUnsigned, 16, "the size of the tuple")); in.Op == wasm.OpTupleExtract {
+			in.B = uint32(p.number(parseUnsigned, 16, "an index"))
+		}
 	}
 }
 
-func isStorage(space wasm.Space) bool { return space == wasm.TableSpace || space == wasm.MemorySpace }
+func (p *Parser) castTarget() uint32 {
+	t := p.refType()
+	if t.IsExact() {
+		p.f.Uses |= wasm.CustomDescriptors
+	}
+	return uint32(t)
+}
+
+// order reads a memory order, if one is next.
+func (p *Parser) order(info *wasm.Info, in *wasm.Instr) {
+	n := slices.Index(wasm.Orders, strings.Replace(p.word(), "_", "", 1)) // the proposal's text has seq_cst and acq_rel
+	if p.tok.Kind != Word || n < 0 {
+		return
+	}
+	p.next()
+	if in.Lane = uint8(n); strings.Contains(info.Name, ".rmw") && (p.keyword(wasm.Orders[n]) || info.Form == wasm.MemoryForm) {
+		in.Lane |= in.Lane << 4
+	}
+	if n > 0 && info.Feature == wasm.Threads {
+		p.f.Uses |= wasm.AcquireRelease
+	}
+}
+
+// pop reads a pop, under any of its spellings, and tells a catch's payload from a Poppy operand.
+func (p *Parser) pop(in *wasm.Instr) {
+	old, isOld := strings.CutSuffix(p.word(), ".pop")
+	switch p.next(); {
+	case isOld:
+		in.A = uint32(valueTypes[old])
+	case p.tok.Kind == Word && p.word() == "unreachable":
+		p.fail(diag.MisplacedPop, p.tok.Span(), "a `pop` names the type of a value, and is never unreachable")
+	default:
+		in.A = uint32(p.variableType())
+	}
+	in.Origin.End = uint32(p.prevEnd)
+	if code := p.f.Body.Instrs; len(code) > 0 && code[len(code)-1].Op == wasm.OpCatch {
+		in.B, p.f.Uses = 1, p.f.Uses|wasm.PayloadPops
+	} else {
+		p.f.Uses |= wasm.StackPops
+	}
+}
+
+func (p *Parser) handlers(op wasm.Op) {
+	if op == wasm.OpResumeThrow {
+		p.extra(wasm.ThrownHere, uint32(p.index(wasm.TagSpace)), 0)
+	}
+	for p.open("on") {
+		if tag := uint32(p.index(wasm.TagSpace)); p.keyword("switch") {
+			p.extra(wasm.OnSwitch, tag, 0)
+		} else {
+			p.extra(wasm.OnSuspend, tag, p.label())
+		}
+		p.close()
+	}
+}
 
 // indices reads one or two indices. That of a table or memory comes first, and may be left out.
 func (p *Parser) indices(info *wasm.Info, in *wasm.Instr) {
@@ -66,13 +137,13 @@ func (p *Parser) indices(info *wasm.Info, in *wasm.Instr) {
 		in.A = p.local()
 	case info.A == wasm.LabelSpace:
 		in.A = p.label()
-	case isStorage(info.A):
+	case info.A.IsStorage():
 		present := p.atIndex()
 		if in.A = p.storage(info.A, present, in); info.B != wasm.NoSpace {
 			in.B = p.storage(info.B, present, in)
 		}
-	case isStorage(info.B):
-		ahead := *p
+	case info.B.IsStorage():
+		ahead := Parser{lexer: p.lexer}
 		ahead.next()
 		in.B = p.storage(info.B, p.atIndex() && ahead.atIndex(), in)
 		in.A = uint32(p.index(info.A))
@@ -113,7 +184,11 @@ func (p *Parser) label() uint32 {
 	}
 	depth, ok := p.labels[NameOf(p.word())]
 	if !ok {
-		p.fail(diag.UndefinedName, p.tok.Span(), "no enclosing block has the label %s", excerpt(p.word()))
+		problem := p.report(diag.UndefinedName, p.tok.Span(), "no enclosing block has the label %s", excerpt(p.word()))
+		if meant := diag.Nearest(NameOf(p.word()), maps.Keys(p.labels)); len(meant) > 2 && IsPlainName(meant) {
+			problem.Suggest("$" + meant)
+		}
+		panic(bailout{})
 	}
 	p.next()
 	return uint32(p.depth - depth)
@@ -160,11 +235,19 @@ func (p *Parser) lane() uint8 { return uint8(p.number(parseUnsigned, 8, "a lane 
 func (p *Parser) memoryArgument(info *wasm.Info, in *wasm.Instr) {
 	hasMemory := p.atIndex()
 	if info.Lanes > 0 && p.atNumber() { // a lone number is the lane
-		ahead := *p
+		ahead := Parser{lexer: p.lexer}
 		ahead.next()
 		hasMemory = ahead.atNumber() || ahead.atSetting("offset=") || ahead.atSetting("align=")
 	}
-	in.A, in.Align = p.storage(info.A, hasMemory, in), info.Align
+	if in.Align = info.Align; info.OnArray != 0 && p.open("type") {
+		in.Op, in.A, p.f.Uses = info.OnArray, uint32(p.index(wasm.TypeSpace)), p.f.Uses|wasm.Multibyte
+		p.close()
+	} else {
+		in.A = p.storage(info.A, hasMemory, in)
+	}
+	if info.Ordered {
+		p.order(info, in)
+	}
 	if p.atSetting("offset=") {
 		in.SetWide(p.setting("offset="))
 	}
@@ -210,9 +293,5 @@ func (p *Parser) lanes(in *wasm.Instr, parse func(string, int) (uint64, numberSt
 	for at := 0; at < 16; at += size / 8 {
 		binary.LittleEndian.PutUint64(vector[at:], p.number(parse, size, what))
 	}
-	p.list(in, func() {
-		for word := range slices.Chunk(vector[:16], 4) {
-			p.extra(binary.LittleEndian.Uint32(word))
-		}
-	})
+	p.f.Body.SetBytes(in, vector[:16])
 }

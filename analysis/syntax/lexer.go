@@ -56,6 +56,17 @@ type progress struct {
 	farthest    int          // the end of the last token of a lookahead
 	unclosed    map[int]bool // comment openers known to have no end
 	sawUnclosed bool
+	trivia      *trivia // nil unless a parser wants them
+}
+
+// trivia lists what lies between tokens and yet has a meaning, in the order of the text.
+type trivia struct{ annotations, directives []wasm.Span }
+
+// once adds a span, unless looking ahead has added it already.
+func once(list *[]wasm.Span, start, end int) {
+	if n := len(*list); n == 0 || start >= int((*list)[n-1].End) {
+		*list = append(*list, span(start, end))
+	}
 }
 
 func newLexer(text string, pos int) lexer {
@@ -116,6 +127,9 @@ func (l *lexer) skipAnnotations() {
 		if first != nil {
 			l.tok, l.fault = Token{Bad, opener.Start, l.tok.End, opener.Start}, first
 			return
+		}
+		if l.trivia != nil {
+			once(&l.trivia.annotations, opener.Start, l.tok.End)
 		}
 		l.scan()
 	}
@@ -216,7 +230,7 @@ func (l *lexer) scan() {
 			}
 			l.bad(pos, end, fault{diag.UnclosedComment, span(pos, pos+2), "this comment is never closed; end it with ;)"})
 		case strings.HasPrefix(text[pos:], ";;"):
-			pos = lineEnd(text, pos)
+			pos = l.lineComment(pos)
 			continue
 		case byteClass[c] == reservedByte:
 			l.scanIrregular(pos)
@@ -292,3 +306,36 @@ func Tokens(text string, within wasm.Span) func(yield func(Token) bool) {
 
 // Word returns the text of t, or the keyword of an Open.
 func (t Token) Word(text string) string { return text[t.word:t.End] }
+
+// Gap returns what lies between the parenthesis of an Open and its keyword. For any other token it is empty, at the start.
+func (t Token) Gap() wasm.Span {
+	if t.Kind != Open {
+		return span(t.Start, t.Start)
+	}
+	return span(t.Start+1, t.word)
+}
+
+// Trivia yields the comments and annotations in a range that has no token.
+func Trivia(text string, within wasm.Span) func(yield func(wasm.Span) bool) {
+	return func(yield func(wasm.Span) bool) {
+		text := text[:within.End]
+		for pos := skipSpace(text, int(within.Start)); pos < len(text); {
+			var end int
+			switch {
+			case strings.HasPrefix(text[pos:], ";;"):
+				end = lineEnd(text, pos)
+			case strings.HasPrefix(text[pos:], "(;"):
+				end, _ = commentEnd(text, pos+2)
+			default:
+				l := lexer{text: text, progress: &progress{trivia: &trivia{}}}
+				if l.seek(pos); len(l.trivia.annotations) > 0 {
+					end = int(l.trivia.annotations[0].End)
+				}
+			}
+			if end <= pos || !yield(span(pos, end)) {
+				return
+			}
+			pos = skipSpace(text, end)
+		}
+	}
+}

@@ -13,6 +13,7 @@ const (
 	numberOK numberStatus = iota
 	notANumber
 	outOfRange
+	infinite // a float that is too large, with infinity as its value
 )
 
 var digitValue = func() (value [256]uint8) {
@@ -120,7 +121,7 @@ func parseMagnitude(s string, size int) (uint64, numberStatus) {
 	}
 	f, err := strconv.ParseFloat(literal, size)
 	if err != nil {
-		return 0, outOfRange
+		return infinity, infinite
 	}
 	if size == 32 {
 		return uint64(math.Float32bits(float32(f))), numberOK

@@ -1,7 +1,9 @@
 package syntax
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"wattle/analysis/diag"
@@ -19,6 +21,11 @@ type Parser struct {
 	members  map[string]int // parameters and locals, or fields, by name
 	params   int            // how many the function has, or -1 if only its type knows
 	types    []wasm.Type
+	decl     int // the declaration being read
+	rare     Rare
+	anyNaN   bool // a script's patterns for NaNs are allowed
+	between  trivia
+	seen     int // how many annotations have been dealt with
 }
 
 // bailout unwinds the parser from a syntax error.
@@ -40,9 +47,12 @@ func (p *Parser) reset(text string) {
 	old := &p.f
 	p.f = Field{
 		Text: text, Decls: old.Decls[:0], Refs: old.Refs[:0], Signatures: old.Signatures[:0], Marks: old.Marks[:0],
-		Body: wasm.Body{Instrs: old.Body.Instrs[:0], Extra: old.Body.Extra[:0], Locals: old.Body.Locals[:0], Names: old.Body.Names[:0]},
+		Body: old.Body,
 	}
-	p.lexer = newLexer(text, 0)
+	p.f.Body.Reset()
+	p.rare, p.between, p.seen, p.decl = Rare{}, trivia{annotations: p.between.annotations[:0]}, 0, 0
+	p.lexer = lexer{text: text, progress: &progress{trivia: &p.between}}
+	p.seek(0)
 	p.inHeader, p.frames, p.depth, p.params = true, p.frames[:0], 0, 0
 	p.labels, p.members = emptied(p.labels), emptied(p.members)
 }
@@ -60,7 +70,15 @@ func (p *Parser) finish() *Field {
 	p.endHeader()
 	f := p.f
 	f.Decls, f.Refs, f.Signatures, f.Marks = owned(f.Decls), owned(f.Refs), owned(f.Signatures), owned(f.Marks)
-	f.Body = wasm.Body{Instrs: owned(f.Body.Instrs), Extra: owned(f.Body.Extra), Locals: owned(f.Body.Locals), Names: owned(f.Body.Names)}
+	f.Body = wasm.Body{}
+	f.Body.Set(&p.f.Body)
+	p.rare.Directives, f.Rare = p.between.directives, nothingRare
+	if r := p.rare; len(r.Flaws)+len(r.Customs)+len(r.Directives) > 0 || !r.Profile.Empty() {
+		f.Rare = new(r)
+	}
+	if !p.rare.Profile.Empty() {
+		f.Uses &^= wasm.Dialects | wasm.ExactTypes
+	}
 	return &f
 }
 
@@ -96,6 +114,17 @@ func (p *Parser) report(code diag.Code, at wasm.Span, format string, args ...any
 	return p.f.Problems.Add(code, wasm.Owner{}.At(at), format, args...)
 }
 
+// flaw records a mistake that parsing can go on from. A fix for the whole file needs every one.
+func (p *Parser) flaw(code diag.Code, at wasm.Span, format string, args ...any) *diag.Problem {
+	p.rare.Flaws = append(p.rare.Flaws, diag.Problem{Code: code, Message: fmt.Sprintf(format, args...), At: wasm.Owner{}.At(at)})
+	return &p.rare.Flaws[len(p.rare.Flaws)-1]
+}
+
+// respell records a mistake whose remedy is other text in its place.
+func (p *Parser) respell(code diag.Code, at wasm.Span, text, format string, args ...any) {
+	p.flaw(code, at, format, args...).Remedy(diag.Replace, wasm.Owner{}.At(at), text)
+}
+
 func (p *Parser) fail(code diag.Code, at wasm.Span, format string, args ...any) {
 	p.report(code, at, format, args...)
 	panic(bailout{})
@@ -110,6 +139,8 @@ func (p *Parser) expected(what string) {
 		p.fail(diag.UnexpectedToken, span(p.prevEnd, p.prevEnd), "expected %s", what)
 	case found == "$" || found == `$""`:
 		p.fail(diag.UnexpectedToken, p.tok.Span(), "a name cannot be empty")
+	case (strings.HasPrefix(found, `$"`) || strings.HasPrefix(found, `@"`)) && len(adjacentStrings(found[1:])) == 1 && !utf8.ValidString(Unquote(found[1:])):
+		p.fail(diag.InvalidEncoding, p.tok.Span(), "a name must be valid UTF-8")
 	case p.tok.Kind == Open:
 		p.fail(diag.UnexpectedToken, p.tok.Span(), "expected %s, found `(%s`", what, excerpt(found))
 	default:
@@ -167,7 +198,7 @@ func (p *Parser) externalName() string {
 	if p.tok.Kind != String {
 		p.expected("a name in quotes")
 	}
-	name := unquote(p.word())
+	name := Unquote(p.word())
 	if !utf8.ValidString(name) {
 		p.fail(diag.InvalidEncoding, p.tok.Span(), "a name must be valid UTF-8")
 	}
@@ -185,14 +216,25 @@ func (p *Parser) number(parse func(string, int) (uint64, numberStatus), size int
 		p.expected(what)
 	}
 	value, status := parse(p.word(), size)
-	if status == notANumber {
+	if status == notANumber && (!p.anyNaN || p.word() != "nan:canonical" && p.word() != "nan:arithmetic") {
 		p.expected(what)
+	}
+	if status == infinite {
+		p.overflow(value>>(size-1) != 0, size)
 	}
 	if status == outOfRange {
 		p.fail(diag.LiteralRange, p.tok.Span(), "%s is out of range for %s of %d bits", excerpt(p.word()), what, size)
 	}
 	p.next()
 	return value
+}
+
+func (p *Parser) overflow(negative bool, size int) {
+	infinity := "inf"
+	if negative {
+		infinity = "-inf"
+	}
+	p.respell(diag.LiteralRange, p.tok.Span(), infinity, "%s is out of range for a float of %d bits", excerpt(p.word()), size)
 }
 
 // index reads a name or a number that refers to an entry of space.
@@ -225,9 +267,9 @@ func (p *Parser) refer(ref Ref) wasm.Index {
 	return IndexOf(len(p.f.Refs) - 1)
 }
 
-// mark records that a part of the first declaration runs from start to the last token read.
+// mark records that a part of the current declaration runs from start to the last token read.
 func (p *Parser) mark(part wasm.Part, n, start int) {
-	p.markSpan(0, part, n, span(start, p.prevEnd))
+	p.markSpan(p.decl, part, n, span(start, p.prevEnd))
 }
 
 func (p *Parser) markSpan(decl int, part wasm.Part, n int, at wasm.Span) {

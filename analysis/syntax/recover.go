@@ -83,11 +83,11 @@ func (p *Parser) salvage() {
 	for p.tok.Kind != EOF && len(p.f.Problems) <= diag.MaxPerFile {
 		start, known := p.tok.Start, len(p.f.Problems)
 		if p.tok.Kind == Word || p.tok.Kind == Open {
-			if op, ok := wasm.Lookup(p.word()); ok && (opensBlock(op) || op == wasm.OpRefFunc || op.Info().Form == wasm.IndirectForm) {
+			if op, ok := wasm.Lookup(p.word()); ok && (op.Opens() || op == wasm.OpRefFunc || op.Info().Form == wasm.IndirectForm) {
 				p.attempt(func() { p.instruction(op, new(wasm.Instr)) })
 				p.f.Problems = p.f.Problems[:known]
 			} else if !ok && looksLikeInstruction(p.word()) && p.tok.Start > int(p.f.Problems[0].At.Span.Start) {
-				p.attempt(p.unknownInstruction)
+				p.attempt(func() { p.oldInstruction() })
 			}
 		}
 		if p.tok.Start == start {
@@ -110,13 +110,25 @@ func (p *Parser) unknownInstruction() {
 	case word == "" || word[0] < 'A' || isType || word == "then" || word == "do" || kindOf(word) != UnknownKind:
 		p.expected("an instruction")
 	}
+	if advice := withdrawn[word]; advice != "" {
+		p.fail(diag.UnknownInstruction, at, "`%s` was withdrawn; %s", word, advice)
+	}
 	const mostSuggestions = 20 // each costs a search of the table
 	if len(p.f.Problems) < mostSuggestions {
-		if meant := diag.Nearest(word, instructionNames); meant != "" {
-			p.fail(diag.UnknownInstruction, at, "unknown instruction `%s`; did you mean `%s`?", word, meant)
+		if meant := nearestInstruction(word); meant != "" {
+			p.report(diag.UnknownInstruction, at, "unknown instruction `%s`; did you mean `%s`?", word, meant).Remedy(diag.Replace, wasm.Owner{}.At(at), meant)
+			panic(bailout{})
 		}
 	}
 	p.fail(diag.UnknownInstruction, at, "unknown instruction `%s`", excerpt(word))
+}
+
+// nearestInstruction prefers an instruction that only adds a sign to word.
+func nearestInstruction(word string) string {
+	if _, ok := wasm.Lookup(word + "_s"); ok {
+		return word + "_s"
+	}
+	return diag.Nearest(word, instructionNames)
 }
 
 func instructionNames(yield func(string) bool) {

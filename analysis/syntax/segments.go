@@ -1,13 +1,18 @@
 package syntax
 
-import "wattle/analysis/wasm"
+import (
+	"strings"
+
+	"wattle/analysis/diag"
+	"wattle/analysis/wasm"
+)
 
 func (p *Parser) elemField() {
 	elem := p.main()
 	bareIndices := false
 	if p.keyword("declare") {
 		elem.Mode = wasm.Declarative
-	} else if p.tok.Kind == Open && !p.atOpen("ref") {
+	} else if p.tok.Kind == Open && !p.atRefType() {
 		bareIndices = !p.atOpen("table")
 		p.placement(wasm.TableSpace)
 	}
@@ -20,7 +25,7 @@ func (p *Parser) elemField() {
 	if !p.keyword("func") && !bareIndices {
 		p.expected("`func` or a reference type")
 	}
-	elem.Type = wasm.Func
+	elem.Type, elem.Indices = wasm.Func, true
 	p.endHeader()
 	p.elementIndices()
 }
@@ -53,7 +58,11 @@ func (p *Parser) wrappedExpression(keyword string) {
 		p.expression()
 		p.close()
 	case p.tok.Kind == Open:
-		p.foldedExpression()
+		opener, before := p.tok.Span(), len(p.f.Body.Instrs)
+		if p.foldedExpression(); len(p.f.Body.Instrs) > before+2 {
+			p.flaw(diag.BinaryenCannotRead, opener, "Binaryen needs (%s ...) around an expression with operands", keyword).
+				Remedy(diag.Wrap, wasm.Owner{}.At(span(int(opener.Start), p.prevEnd)), keyword)
+		}
 	default:
 		p.expected("`(" + keyword + "` or a folded instruction")
 	}
@@ -75,16 +84,31 @@ func (p *Parser) elementIndices() (count uint64) {
 	return count
 }
 
-// dataStrings reads the strings of a data segment, and returns their span.
-func (p *Parser) dataStrings() wasm.Span {
+func (p *Parser) dataStrings() {
 	start := p.tok.Start
-	for p.tok.Kind != Close {
-		if p.tok.Kind != String {
+	for ; p.tok.Kind != Close; p.next() {
+		if p.tok.Kind == String {
+			continue
+		}
+		parts := adjacentStrings(p.word())
+		if p.tok.Kind != Reserved || parts == nil {
 			p.expected("a string or `)`")
 		}
-		p.next()
+		p.respell(diag.UnexpectedToken, p.tok.Span(), strings.Join(parts, " "), "strings need a space between them")
 	}
-	return span(start, p.tok.Start)
+	p.f.Data = span(start, p.tok.Start)
+}
+
+// adjacentStrings splits a token that is nothing but strings.
+func adjacentStrings(token string) (parts []string) {
+	for token != "" {
+		if token[0] != '"' {
+			return nil
+		}
+		end, _ := scanString(token, 0)
+		parts, token = append(parts, token[:end]), token[end:]
+	}
+	return parts
 }
 
 // inlineSegment declares the segment that fills a table or memory from offset 0,
@@ -97,7 +121,7 @@ func (p *Parser) inlineSegment(space wasm.Space, contents func() uint64) {
 	owner := *p.main()
 	p.markSpan(len(p.f.Decls), wasm.NamePart, 0, opener)
 	*p.declare(space) = wasm.Item{Mode: wasm.Active, Of: owner.Space, Target: Self, Type: owner.Type}
-	zero, _ := wasm.Lookup(owner.Limits.Address().Builtin().Name + ".const")
+	zero := wasm.Named(owner.Limits.Address().Builtin().Name + ".const")
 	p.emit(wasm.Instr{Op: zero, Origin: opener})
 	p.emit(wasm.Instr{Op: wasm.OpEnd, Origin: opener})
 	size, limits := contents(), &p.main().Limits
@@ -110,17 +134,17 @@ func (p *Parser) inlineElem() {
 		if p.tok.Kind == Open {
 			return p.elementExpressions()
 		}
+		if segment := &p.f.Decls[len(p.f.Decls)-1]; segment.Type == wasm.Func.OrNull() {
+			segment.Type = wasm.Func // which keeps the encoding of Wasm 1.0
+		}
 		return p.elementIndices()
 	})
 }
 
 func (p *Parser) inlineData() {
 	p.inlineSegment(wasm.DataSpace, func() uint64 {
-		const pageSize = 1 << 16
-		var size uint64
-		for token := range Tokens(p.text, p.dataStrings()) {
-			size += uint64(len(unquote(token.Word(p.text))))
-		}
-		return (size + pageSize - 1) / pageSize
+		p.dataStrings()
+		pageSize := uint64(1) << p.main().Limits.PageBits()
+		return (uint64(len(p.f.DataBytes())) + pageSize - 1) / pageSize
 	})
 }

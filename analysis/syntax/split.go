@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 
 	"wattle/analysis/wasm"
@@ -66,7 +67,7 @@ func (s *Splitter) startsChunk(kind Kind) bool {
 		return false
 	}
 	switch word {
-	case "param", "result", "local", "field", "mut", "ref", "sub", "struct", "array", "then", "do", "item", "offset":
+	case "param", "result", "local", "field", "mut", "ref", "sub", "struct", "array", "then", "do", "item", "offset", "shared", "cont", "descriptor", "describes", "exact", "pagesize":
 		return false
 	}
 	// As a field, such a clause is an error either way, so layout may decide.
@@ -87,10 +88,12 @@ func (s *Splitter) isClause(kind Kind) bool {
 		return true
 	}
 	if word := ahead.word(); kind == TypeKind {
-		return word != "sub" && word != "func" && word != "struct" && word != "array"
+		return !slices.Contains(definitionKeywords, word)
 	}
-	return !kindOf(ahead.word()).Space().External()
+	return !kindOf(ahead.word()).Space().External() && ahead.word() != "item"
 }
+
+var definitionKeywords = []string{"sub", "func", "struct", "array", "cont", "shared", "describes", "descriptor"}
 
 // nests reports whether a field of kind outer holds one clause with the keyword of inner.
 func nests(outer, inner Kind) bool {
@@ -142,6 +145,8 @@ func (s *Splitter) skipGroup(outer Kind) (end int, closed bool) {
 					return earlierField(text, opener, nested, pos), false
 				}
 				nested = pos
+			} else if outer == ImportKind && s.word() == "item" {
+				nested = -1
 			}
 			pos, depth = s.tok.End, depth+s.tok.nesting()
 		}

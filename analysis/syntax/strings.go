@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"wattle/analysis/diag"
+	"wattle/analysis/wasm"
 )
 
 var plainInString = func() (plain [256]bool) {
@@ -64,39 +65,58 @@ func escape(s string) (value rune, isByte bool, size int) {
 	return 0, false, 0
 }
 
-// unquote returns the bytes that a well-formed string token stands for.
-func unquote(token string) string {
-	s := token[1 : len(token)-1]
-	if strings.IndexByte(s, '\\') < 0 {
+// Unquote returns the bytes that a well-formed string token stands for.
+func Unquote(token string) string {
+	if s := token[1 : len(token)-1]; strings.IndexByte(s, '\\') < 0 {
 		return s
 	}
-	out := make([]byte, 0, len(s))
+	var out strings.Builder
+	out.Grow(len(token))
+	unquoteInto(&out, token)
+	return out.String()
+}
+
+// unquoteInto writes the bytes of one or more strings that touch each other.
+func unquoteInto(out *strings.Builder, s string) {
 	for i := 0; i < len(s); {
-		if s[i] != '\\' {
-			out = append(out, s[i])
+		plain := i
+		for i < len(s) && plainInString[s[i]] {
 			i++
-			continue
 		}
-		value, isByte, size := escape(s[i:])
-		if isByte {
-			out = append(out, byte(value))
-		} else {
-			out = utf8.AppendRune(out, value)
+		out.WriteString(s[plain:i])
+		for i < len(s) && s[i] == '\\' {
+			value, isByte, size := escape(s[i:])
+			if i += size; isByte {
+				out.WriteByte(byte(value))
+			} else {
+				out.WriteRune(value)
+			}
 		}
-		i += size
+		if i < len(s) && s[i] == '"' {
+			i++
+		}
 	}
-	return string(out)
+}
+
+// concatenated returns the bytes of the strings in a span.
+func concatenated(text string, within wasm.Span) string {
+	var out strings.Builder
+	out.Grow(int(within.End-within.Start) / 2)
+	for token := range Tokens(text, within) {
+		unquoteInto(&out, token.Word(text))
+	}
+	return out.String()
 }
 
 func isQuotedName(token string) bool {
 	_, f := scanString(token, 0)
-	return f == nil && len(token) > 2 && utf8.ValidString(unquote(token))
+	return f == nil && len(token) > 2 && utf8.ValidString(Unquote(token))
 }
 
 // NameOf returns the name in an identifier: $a and $"a" are both a.
 func NameOf(id string) string {
 	if id[1] == '"' {
-		return unquote(id[1:])
+		return Unquote(id[1:])
 	}
 	return id[1:]
 }

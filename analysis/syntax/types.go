@@ -15,13 +15,28 @@ var valueTypes, heapTypes = func() (values, heaps map[string]wasm.Type) {
 			values[builtin.Name] = builtin.Type
 		}
 	}
+	delete(values, "")
 	return values, heaps
 }()
 
-func (p *Parser) heapType() wasm.Type {
-	if p.atIndex() {
+func (p *Parser) heapType() (heap wasm.Type) {
+	switch {
+	case p.atIndex():
 		return wasm.RefTo(p.index(wasm.TypeSpace))
+	case p.open("exact"):
+		heap = wasm.RefTo(p.index(wasm.TypeSpace)).Exact()
+		p.close()
+	case p.open("shared"):
+		heap = p.abstractHeap().WithShared(true)
+		p.close()
+	default:
+		heap = p.abstractHeap()
 	}
+	p.f.Uses |= heap.OrNull().Features()
+	return heap
+}
+
+func (p *Parser) abstractHeap() wasm.Type {
 	heap, ok := heapTypes[p.word()]
 	if !ok || p.tok.Kind != Word {
 		p.expected("a heap type, such as `func`, `any` or a type's name")
@@ -31,7 +46,7 @@ func (p *Parser) heapType() wasm.Type {
 }
 
 func (p *Parser) atRefType() bool {
-	return p.atOpen("ref") || p.tok.Kind == Word && valueTypes[p.word()].IsRef()
+	return p.atOpen("ref") || p.atOpen("shared") || p.tok.Kind == Word && (valueTypes[p.word()].IsRef() || oldTypes[p.word()] != "")
 }
 
 func (p *Parser) refType() wasm.Type {
@@ -50,12 +65,44 @@ func (p *Parser) storageType(packed bool) wasm.Type {
 		p.close()
 		return heap.WithNull(nullable)
 	}
+	if p.open("shared") {
+		t := valueTypes[p.word()]
+		if !t.IsRef() || p.tok.Kind != Word {
+			p.expected("a reference type, such as `anyref`")
+		}
+		p.next()
+		p.close()
+		p.f.Uses |= t.WithShared(true).Features()
+		return t.WithShared(true)
+	}
 	t, ok := valueTypes[p.word()]
+	if !ok {
+		t, ok = p.oldType()
+	}
 	if !ok || p.tok.Kind != Word || t.IsPacked() && !packed {
 		p.expected("a value type")
 	}
+	if t > wasm.F64 {
+		p.f.Uses |= t.Features()
+	}
 	p.next()
 	return t
+}
+
+// variableType reads the type of a local, a global or a pop, which in Binaryen may be a tuple.
+func (p *Parser) variableType() wasm.Type {
+	start := p.tok.Start
+	if !p.atOpen("tuple") {
+		return p.valueType()
+	}
+	p.next()
+	elements := []wasm.Type{p.valueType(), p.valueType()}
+	for p.tok.Kind != Close {
+		elements = append(elements, p.valueType())
+	}
+	p.next()
+	p.f.Uses |= wasm.Tuples
+	return wasm.ListOf(p.useType(Signature{Results: elements, Tuple: true}, span(start, p.prevEnd)))
 }
 
 // mutability reads (mut ...) around what inner reads, if it is there.
@@ -70,13 +117,14 @@ func (p *Parser) mutability(inner func()) bool {
 
 // clauses reads the fields, parameters or locals that come next: each clause has
 // one with a name, or any number without. They are numbered from n.
-func (p *Parser) clauses(keyword string, n int, member func(n int, name string)) {
+func (p *Parser) clauses(keyword string, n int, member func(wasm.Name)) {
 	for p.atOpen(keyword) {
 		start := p.tok.Start
 		p.next()
-		if name, at := p.optionalName(); name != "" {
+		name, at := p.optionalName()
+		if alias := p.alias(); name != "" || alias != "" {
 			p.declareMember(keyword, name, n, at)
-			member(n, name)
+			member(wasm.Name{Index: wasm.Index(n), Text: name, Alias: alias})
 			p.close()
 			p.mark(wasm.MemberPart, n, start)
 			n++
@@ -84,7 +132,7 @@ func (p *Parser) clauses(keyword string, n int, member func(n int, name string))
 		}
 		first := n
 		for ; p.tok.Kind != Close; n++ {
-			member(n, "")
+			member(wasm.Name{Index: wasm.Index(n)})
 		}
 		if p.next(); n == first+1 && keyword == "field" {
 			p.mark(wasm.MemberPart, first, start)
@@ -94,37 +142,36 @@ func (p *Parser) clauses(keyword string, n int, member func(n int, name string))
 
 func (p *Parser) declareMember(keyword, name string, n int, at wasm.Span) {
 	// The parameter names of a type field bind nothing, and may repeat.
-	if first, taken := p.members[name]; taken && (p.f.Kind != TypeKind || keyword == "field") {
-		earlier, _ := p.f.Find(0, wasm.MemberNamePart, uint32(first))
+	if first, taken := p.members[name]; taken && name != "" && (p.f.Kind != TypeKind || keyword == "field") {
+		earlier, _ := p.f.Find(p.decl, wasm.MemberNamePart, uint32(first))
 		p.report(diag.DuplicateName, at, "%s is declared twice", excerpt(at.In(p.text))).
 			Note(wasm.Owner{}.At(earlier), "first declared here")
 	} else {
 		p.members[name] = n
 	}
-	p.markSpan(0, wasm.MemberNamePart, n, at)
+	p.markSpan(p.decl, wasm.MemberNamePart, n, at)
 }
 
-// memberType reads and marks the type of member n.
-func (p *Parser) memberType(n int, packed bool) wasm.Type {
-	start := p.tok.Start
-	t := p.storageType(packed)
-	p.mark(wasm.MemberTypePart, n, start)
-	return t
-}
-
-// variable reads a parameter or local, and keeps its name for messages.
-func (p *Parser) variable(n int, name string) wasm.Type {
-	if name != "" && p.f.Kind == FuncKind {
-		p.f.Body.Names = append(p.f.Body.Names, wasm.Name{Index: wasm.Index(n), Text: name})
+// variable reads a parameter or local, and keeps its name.
+func (p *Parser) variable(name wasm.Name, isLocal bool) (t wasm.Type) {
+	if name.Text+name.Alias != "" && p.f.Kind != TypeKind && p.decl == 0 && p.main().Space == wasm.FuncSpace {
+		p.f.Body.Names = append(p.f.Body.Names, name)
 	}
-	return p.memberType(n, false)
+	start := p.tok.Start
+	if isLocal {
+		t = p.variableType()
+	} else {
+		t = p.valueType()
+	}
+	p.mark(wasm.MemberTypePart, int(name.Index), start)
+	return t
 }
 
 // signature reads parameters and results. Only those of a declaration may have names.
 func (p *Parser) signature(declares bool) (params, results []wasm.Type) {
 	p.types = p.types[:0]
 	if declares {
-		p.clauses("param", 0, func(n int, name string) { p.types = append(p.types, p.variable(n, name)) })
+		p.clauses("param", 0, func(name wasm.Name) { p.types = append(p.types, p.variable(name, false)) })
 	} else {
 		p.typeLists("param")
 	}
@@ -164,7 +211,7 @@ func (p *Parser) useType(sig Signature, at wasm.Span) wasm.Index {
 	if sig.Index != 0 && len(sig.Params)+len(sig.Results) == 0 {
 		return sig.Index
 	}
-	p.f.Signatures = append(p.f.Signatures, Signature{sig.Index, owned(sig.Params), owned(sig.Results)})
+	p.f.Signatures = append(p.f.Signatures, Signature{sig.Index, owned(sig.Params), owned(sig.Results), sig.Tuple})
 	return p.refer(Ref{Span: at, Value: uint32(len(p.f.Signatures) - 1), Space: wasm.TypeSpace, Form: BySignature})
 }
 
@@ -174,53 +221,12 @@ func (p *Parser) blockType() wasm.Type {
 	}
 	switch sig, at := p.typeUse(false); {
 	case sig.Index != 0 || len(sig.Params) > 0 || len(sig.Results) > 1:
-		return wasm.BlockOf(p.useType(sig, at))
+		if len(sig.Params) > 0 || len(sig.Results) > 1 {
+			p.f.Uses |= wasm.MultiValue
+		}
+		return wasm.ListOf(p.useType(sig, at))
 	case len(sig.Results) == 1:
 		return sig.Results[0]
 	}
 	return wasm.Void
-}
-
-func (p *Parser) typeField() {
-	def := &wasm.TypeDef{Name: p.f.Name}
-	p.f.Type = def
-	if p.open("sub") {
-		def.Open = !p.keyword("final")
-		for p.atIndex() {
-			p.markSpan(0, wasm.SuperPart, len(def.Supers), p.tok.Span())
-			def.Supers = append(def.Supers, p.index(wasm.TypeSpace))
-		}
-		p.compositeType(def)
-		p.close()
-	} else {
-		p.compositeType(def)
-	}
-}
-
-func (p *Parser) compositeType(def *wasm.TypeDef) {
-	field := func(n int, name string) {
-		f := wasm.Field{Name: name}
-		f.Mutable = p.mutability(func() { f.Type = p.memberType(n, true) })
-		def.Fields = append(def.Fields, f)
-	}
-	switch start := p.tok.Start; {
-	case p.open("func"):
-		params, results := p.signature(true)
-		def.Kind, def.Params, def.Results = wasm.FuncKind, owned(params), owned(results)
-		p.close()
-	case p.open("struct"):
-		def.Kind = wasm.StructKind
-		p.clauses("field", 0, field)
-		if p.tok.Kind != Close {
-			p.expected("`(field` or `)`")
-		}
-		p.close()
-	case p.open("array"):
-		def.Kind = wasm.ArrayKind
-		field(0, "")
-		p.close()
-		p.mark(wasm.MemberPart, 0, start)
-	default:
-		p.expected("`(func`, `(struct` or `(array`")
-	}
 }

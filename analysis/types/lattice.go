@@ -17,6 +17,8 @@ func (s *Store) sub(a, b wasm.Type) bool {
 	switch {
 	case a == b || a == wasm.BottomRef || s.unknown(a) || s.unknown(b):
 		return true
+	case b.IsExact() && a.HasIndex():
+		return a.IsExact() && s.Canonical(a.Index()) == s.Canonical(b.Index())
 	case a.HasIndex() && b.HasIndex():
 		x, y := &s.info[s.Canonical(a.Index())], &s.info[s.Canonical(b.Index())]
 		return y.order <= x.order && x.order < y.order+y.size || x.vague
@@ -30,6 +32,19 @@ func (s *Store) sub(a, b wasm.Type) bool {
 }
 
 func (s *Store) unknown(t wasm.Type) bool { return t.HasIndex() && s.Def(t.Index()) == nil }
+
+// Shared reports whether values of type t may cross threads.
+func (s *Store) Shared(t wasm.Type) bool {
+	if t.HasIndex() {
+		return s.unknown(t) || s.module.Types[t.Index()].Shared
+	}
+	return !t.IsRef() || t.IsShared()
+}
+
+// SubSignature reports whether a function of type a may stand in for one of type b.
+func (s *Store) SubSignature(a, b *wasm.TypeDef) bool {
+	return s.AllSub(b.Params, a.Params) && s.AllSub(a.Results, b.Results)
+}
 
 // Same reports whether a and b are one type.
 func (s *Store) Same(a, b wasm.Type) bool { return s.Sub(a, b) && s.Sub(b, a) }
@@ -49,19 +64,28 @@ func (s *Store) AllSub(a, b []wasm.Type) bool {
 
 // abstractParent returns the nearest abstract heap type above heap, or Void.
 func (s *Store) abstractParent(heap wasm.Type) wasm.Type {
-	switch {
-	case heap.HasIndex():
-		return [...]wasm.Type{wasm.FuncKind: wasm.Func, wasm.StructKind: wasm.Struct, wasm.ArrayKind: wasm.Array}[s.module.Types[heap.Index()].Kind]
-	case heap == wasm.I31 || heap == wasm.Struct || heap == wasm.Array:
-		return wasm.Eq
-	case heap == wasm.Eq:
-		return wasm.Any
+	if heap.HasIndex() {
+		def := &s.module.Types[heap.Index()]
+		return kindHeaps[def.Kind].WithShared(def.Shared)
+	}
+	switch heap.WithShared(false) {
+	case wasm.I31, wasm.Struct, wasm.Array:
+		return wasm.Eq.WithShared(heap.IsShared())
+	case wasm.Eq:
+		return wasm.Any.WithShared(heap.IsShared())
+	case wasm.String:
+		return wasm.Extern.WithShared(heap.IsShared())
 	}
 	return wasm.Void
 }
 
+var kindHeaps = [wasm.TupleKind + 1]wasm.Type{
+	wasm.FuncKind: wasm.Func, wasm.StructKind: wasm.Struct, wasm.ArrayKind: wasm.Array, wasm.ContKind: wasm.Cont,
+}
+
 var hierarchies = [...]struct{ top, bottom wasm.Type }{
 	{wasm.Any, wasm.None}, {wasm.Func, wasm.NoFunc}, {wasm.Extern, wasm.NoExtern}, {wasm.Exn, wasm.NoExn},
+	{wasm.Cont, wasm.NoCont}, {wasm.Waitqueue, wasm.NoWaitqueue},
 }
 
 func (s *Store) hierarchy(t wasm.Type) (top, bottom wasm.Type) {
@@ -69,16 +93,19 @@ func (s *Store) hierarchy(t wasm.Type) (top, bottom wasm.Type) {
 	if s.unknown(heap) {
 		return heap, heap
 	}
-	for s.abstractParent(heap) != wasm.Void {
-		heap = s.abstractParent(heap)
+	for above := s.abstractParent(heap); above != wasm.Void; above = s.abstractParent(heap) {
+		heap = above
 	}
 	for _, h := range hierarchies {
-		if heap == h.top || heap == h.bottom {
-			return h.top, h.bottom
+		if plain := heap.WithShared(false); plain == h.top || plain == h.bottom {
+			return h.top.WithShared(heap.IsShared()), h.bottom.WithShared(heap.IsShared())
 		}
 	}
 	return heap, heap
 }
+
+// Castable reports whether a cast can test for the reference t.
+func (s *Store) Castable(t wasm.Type) bool { return s.Top(t).WithShared(false) != wasm.Cont }
 
 // Top returns the heap type above all those related to the reference t.
 func (s *Store) Top(t wasm.Type) wasm.Type {
@@ -115,6 +142,9 @@ func (s *Store) Join(a, b wasm.Type) wasm.Type {
 
 // ParentHeap returns the heap type directly above one that is not a bottom, or wasm.Void.
 func (s *Store) ParentHeap(heap wasm.Type) wasm.Type {
+	if heap.IsExact() {
+		return heap.Inexact()
+	}
 	if heap.HasIndex() {
 		if parent, ok := s.Parent(heap.Index()); ok {
 			return wasm.RefTo(parent)

@@ -29,9 +29,14 @@ type info struct {
 	vague       bool // it or an ancestor has an error, so its supertypes are not all known
 }
 
+const noGroup = -1
+
 // NewStore canonicalizes the types of m.
 func NewStore(m *wasm.Module) *Store {
 	s := &Store{m, make([]info, len(m.Types))}
+	for i := range s.info {
+		s.info[i] = info{canonical: wasm.Index(i), parent: wasm.Unresolved, group: noGroup, order: -1}
+	}
 	for g, group := range m.Groups {
 		for position, i := range group {
 			s.info[i] = info{canonical: i, parent: wasm.Unresolved, group: int32(g), position: int32(position)}
@@ -97,12 +102,15 @@ func AppendShape(key []byte, def *wasm.TypeDef, identify func(wasm.Index) (id wa
 		}
 		key = append(binary.LittleEndian.AppendUint32(key, uint32(t)), bit(flag)<<1|bit(inGroup))
 	}
-	key = append(key, byte(def.Kind), bit(def.Open))
+	key = append(key, byte(def.Kind), bit(def.Open)<<1|bit(def.Shared))
 	for _, n := range []int{len(def.Supers), len(def.Params), len(def.Results), len(def.Fields)} {
 		key = binary.AppendUvarint(key, uint64(n))
 	}
 	for _, super := range def.Supers {
 		add(wasm.RefTo(super), false)
+	}
+	for _, t := range [...]wasm.Type{def.Describes, def.Descriptor, def.Function} {
+		add(t, false)
 	}
 	for _, t := range def.Params {
 		add(t, false)
@@ -166,6 +174,25 @@ func (s *Store) Def(i wasm.Index) *wasm.TypeDef {
 		return nil
 	}
 	return &s.module.Types[i]
+}
+
+// Written reports whether type i is in a rec group, or stands for one that is.
+func (s *Store) Written(i wasm.Index) bool { return s.info[i].group != noGroup }
+
+// Signature returns the function type of a continuation type, or nil if an error hides it.
+func (s *Store) Signature(cont *wasm.TypeDef) *wasm.TypeDef {
+	if def := s.Def(cont.Function.Index()); def != nil && def.Kind == wasm.FuncKind {
+		return def
+	}
+	return nil
+}
+
+// Canon returns t naming the first declaration of its type.
+func (s *Store) Canon(t wasm.Type) wasm.Type {
+	if t.HasIndex() {
+		return t.WithIndex(s.Canonical(t.Index()))
+	}
+	return t
 }
 
 // Canonical returns the first declaration of the type that i declares.

@@ -8,6 +8,7 @@ package validate
 
 import (
 	"slices"
+
 	"wattle/analysis/diag"
 	"wattle/analysis/spell"
 	"wattle/analysis/types"
@@ -16,20 +17,21 @@ import (
 
 // Context is what a module's declarations and code are checked against. It is immutable.
 type Context struct {
-	Module   *wasm.Module
-	Types    *types.Store
-	Features wasm.Features
+	Module *wasm.Module
+	Types  *types.Store
+	wasm.Rules
 	// Referenced marks the functions that ref.func may name in code. Nil allows all.
 	Referenced []bool
 
+	bare    bool
 	names   spell.Names
 	exports map[string]wasm.Index // the first with each name
 }
 
 // NewContext prepares to check m.
-func NewContext(m *wasm.Module, features wasm.Features, referenced []bool) *Context {
+func NewContext(m *wasm.Module, rules wasm.Rules, referenced []bool) *Context {
 	exports := m.Items[wasm.ExportSpace]
-	ctx := &Context{m, types.NewStore(m), features, referenced, spell.TypesOf(m), make(map[string]wasm.Index, len(exports))}
+	ctx := &Context{m, types.NewStore(m), rules, referenced, false, spell.TypesOf(m), make(map[string]wasm.Index, len(exports))}
 	for i, export := range slices.Backward(exports) {
 		if !export.Broken {
 			ctx.exports[export.Name] = wasm.Index(i)
@@ -38,28 +40,72 @@ func NewContext(m *wasm.Module, features wasm.Features, referenced []bool) *Cont
 	return ctx
 }
 
+// WithoutPops returns the context for bodies whose Poppy code has had its pops taken out.
+func (ctx *Context) WithoutPops() *Context {
+	bare := *ctx
+	bare.bare = true
+	return &bare
+}
+
+// WithPops undoes WithoutPops.
+func (ctx *Context) WithPops() *Context {
+	written := *ctx
+	written.bare = false
+	return &written
+}
+
+// Export returns the export with a name, or nil.
+func (ctx *Context) Export(name string) *wasm.Item {
+	if i, ok := ctx.exports[name]; ok {
+		return ctx.Module.Item(wasm.ExportSpace, i)
+	}
+	return nil
+}
+
+// ProfileOf returns the profile that an item's code is checked under.
+func (ctx *Context) ProfileOf(owner wasm.Owner) wasm.Profile {
+	switch {
+	case owner.Space != wasm.FuncSpace:
+		return min(ctx.Profile, wasm.Binaryen)
+	case ctx.Module.Items[wasm.FuncSpace][owner.Index].Poppy && ctx.Profile != wasm.Standard:
+		return wasm.Poppy
+	}
+	return ctx.Profile
+}
+
 // Checker checks declarations one after another, reusing its memory.
 type Checker struct {
 	*Context
 	owner    wasm.Owner
 	problems diag.List
+	allowed  wasm.Features
+	lenient  bool
+	poppy    bool
+	shared   bool // the code may run on any thread
 
 	body     *wasm.Body
 	at       int32 // the instruction being checked
 	failed   bool  // it has had its error
+	spreads  bool  // it has an operand that Binaryen types as unreachable
+	taken    int   // how many operands it has taken
 	constant bool
 	stack    []Value
 	frames   []frame
 	floor    int // the height of the innermost frame
+	safe     int // the values from this height up are in that frame, and are not followed by unreachable code
 	locals   []wasm.Type
-	unset    []bool       // non-defaultable locals that have no value yet
-	set      []wasm.Index // those that got one, in order
+	states   []localState
+	set      []wasm.Index // the locals that got their first value, in order
 	want     []wasm.Type
 	trace    *Trace
 }
 
 func (c *Checker) start(ctx *Context, owner wasm.Owner) {
-	c.Context, c.owner, c.problems, c.failed, c.trace = ctx, owner, nil, false, nil
+	c.Context, c.owner, c.problems, c.failed, c.trace, c.shared = ctx, owner, nil, false, nil, false
+	profile := ctx.ProfileOf(owner)
+	if c.allowed, c.lenient, c.poppy = ctx.Allowed, profile.Lenient(), profile == wasm.Poppy && !ctx.bare; c.lenient {
+		c.allowed |= wasm.Dialects | wasm.ExactTypes
+	}
 }
 
 func (c *Checker) report(code diag.Code, at wasm.Site, format string, args ...any) *diag.Problem {
@@ -68,11 +114,13 @@ func (c *Checker) report(code diag.Code, at wasm.Site, format string, args ...an
 
 // need reports a use of features that are not all allowed.
 func (c *Checker) need(features wasm.Features, at wasm.Site, what string) {
-	if missing := features &^ c.Features; missing != 0 {
-		if n := len(c.problems); n > 0 && c.problems[n-1].At == at {
-			return
-		}
-		c.report(diag.FeatureDisabled, at, "%s needs the feature %s, which is not among the allowed features; add it to the list", what, missing)
+	missing := features &^ c.allowed
+	switch n := len(c.problems); {
+	case missing == 0 || n > 0 && c.problems[n-1].At == at:
+	case missing&wasm.Dialects != 0:
+		c.report(diag.FeatureDisabled, at, "%s is not standard text; check under the profile binaryen or poppy, and convert it with --to-standard", what)
+	default:
+		c.report(diag.FeatureDisabled, at, "%s needs the feature %s; add it to --features, or to `features` in wattle.toml or the file's comment", what, missing)
 	}
 }
 
@@ -129,18 +177,27 @@ func (c *Checker) signature(item *wasm.Item) *wasm.TypeDef {
 
 // valueType checks that a type exists and is allowed.
 func (c *Checker) valueType(t wasm.Type, at wasm.Site) {
-	if t.HasIndex() {
-		c.exists(wasm.TypeSpace, t.Index(), at)
-	}
-	if c.Features&wasm.Wasm3 == wasm.Wasm3 {
+	if t <= wasm.F64 {
 		return
 	}
-	var features wasm.Features
-	if builtin := t.Builtin(); builtin != nil {
-		features = builtin.Feature
+	if t.Features()&^c.allowed != 0 {
+		c.need(t.Features(), at, "the type "+c.names.Type(t))
 	}
-	if t.HasIndex() || !t.Defaultable() {
-		features |= wasm.FunctionReferences
+	if !t.HasIndex() || !c.exists(wasm.TypeSpace, t.Index(), at) {
+		return
 	}
-	c.need(features, at, "the type "+c.names.Type(t))
+	if def := &c.Module.Types[t.Index()]; t.IsList() {
+		for _, element := range def.Results {
+			c.valueType(element, at)
+		}
+	} else if def.Kind == wasm.TupleKind {
+		c.report(diag.UnknownIndex, at, "there is no type %d", t.Index())
+	}
+}
+
+// sharedType checks that what a shared declaration holds is shared too.
+func (c *Checker) sharedType(t wasm.Type, at wasm.Site) {
+	if !c.Types.Shared(t) {
+		c.report(diag.NotShared, at, "a shared %s can hold only shared types, and %s is not one", c.owner.Space, c.names.Type(t))
+	}
 }

@@ -1,8 +1,6 @@
 package validate
 
 import (
-	"math"
-
 	"wattle/analysis/diag"
 	"wattle/analysis/spell"
 	"wattle/analysis/wasm"
@@ -13,32 +11,25 @@ import (
 func (c *Checker) Code(ctx *Context, owner wasm.Owner, body *wasm.Body, trace *Trace) diag.List {
 	c.start(ctx, owner)
 	c.body, c.trace, c.at, c.constant = body, trace, 0, owner.Space != wasm.FuncSpace
-	c.stack, c.frames, c.locals, c.unset, c.set = c.stack[:0], c.frames[:0], c.locals[:0], c.unset[:0], c.set[:0]
+	c.stack, c.frames, c.locals, c.states, c.set = c.stack[:0], c.frames[:0], c.locals[:0], c.states[:0], c.set[:0]
 	if trace != nil {
 		trace.reset()
 	}
 	item := c.Module.Item(owner.Space, owner.Index)
 	if !c.constant {
 		if sig := c.signature(item); sig != nil {
+			c.shared = sig.Shared
 			c.declareLocals(sig.Params)
 			c.expression(frame{results: sig.Results})
 		}
 	} else if !item.Broken {
+		c.shared = item.Shared || owner.Space == wasm.ElemSpace && c.Types.Top(item.Type).IsShared()
 		c.constants(item)
 	}
 	if trace != nil {
 		trace.begin(c.at)
 	}
 	return c.problems
-}
-
-func (c *Checker) declareLocals(params []wasm.Type) {
-	c.locals = append(append(c.locals, params...), c.body.Locals...)
-	for n, t := range c.locals {
-		if c.unset = append(c.unset, n >= len(params) && !t.Defaultable()); n >= len(params) {
-			c.valueType(t, c.owner.Nth(wasm.MemberTypePart, n))
-		}
-	}
 }
 
 func (c *Checker) constants(item *wasm.Item) {
@@ -49,7 +40,7 @@ func (c *Checker) constants(item *wasm.Item) {
 		}
 		c.expression(offset)
 	}
-	for value := []wasm.Type{item.Type}; int(c.at) < len(c.body.Instrs); {
+	for value := c.Module.Unpacked(item.Type); int(c.at) < len(c.body.Instrs); {
 		c.expression(frame{results: value})
 	}
 }
@@ -57,30 +48,67 @@ func (c *Checker) constants(item *wasm.Item) {
 // expression checks instructions up to the end that closes the outer frame.
 func (c *Checker) expression(outer frame) {
 	outer.op, outer.opener = wasm.OpEnd, NoInstr
-	c.stack, c.frames, c.floor = c.stack[:0], append(c.frames, outer), 0
+	c.stack, c.frames, c.floor, c.safe = c.stack[:0], append(c.frames, outer), 0, 0
+	unusual := c.trace != nil || c.constant || c.poppy
 	for ; len(c.frames) > 0; c.at++ {
 		in := c.instr()
 		info := in.Op.Info()
-		if c.trace != nil {
-			c.trace.begin(c.at)
+		if info.Feature&^c.allowed != 0 {
+			c.needInstr(in, info)
 		}
-		// A segment of function indices, as in Wasm 1.0, is held as ref.func expressions.
-		if info.Feature&^c.Features != 0 && (in.Op != wasm.OpRefFunc || c.owner.Space != wasm.ElemSpace) {
-			c.need(info.Feature, c.here(), "`"+info.Name+"`")
-		}
-		if c.constant {
-			c.checkConstant(in, info)
-		}
-		if info.Fixed {
+		if unusual {
+			c.checkUnusually(in, info)
+		} else if info.Fixed {
 			c.fixed(in, info)
 		} else {
-			c.ruled(in)
+			c.ruled(in, info)
 		}
-		if (c.failed || info.Effects&wasm.Diverges != 0) && len(c.frames) > 0 {
-			c.unreachable()
+		if c.failed || c.spreads || info.Effects&wasm.Diverges != 0 {
+			c.conclude(info)
 		}
-		c.failed = false
 	}
+}
+
+func (c *Checker) needInstr(in *wasm.Instr, info *wasm.Info) {
+	// A segment of function indices, as in Wasm 1.0, is held as ref.func expressions.
+	if in.Op != wasm.OpRefFunc || c.owner.Space != wasm.ElemSpace {
+		c.need(info.Feature, c.here(), "`"+info.Name+"`")
+	}
+}
+
+func (c *Checker) checkUnusually(in *wasm.Instr, info *wasm.Info) {
+	if c.trace != nil {
+		if c.trace.begin(c.at); c.trace.Watch != nil {
+			c.trace.Watch(c.at, c.stack[c.floor:], c.top().unreachable)
+		}
+	}
+	if c.constant {
+		c.checkConstant(in, info)
+	}
+	pops := 0
+	if c.poppy {
+		pops = c.takePops(in)
+	}
+	if info.Fixed {
+		c.fixed(in, info)
+	} else {
+		c.ruled(in, info)
+	}
+	if c.poppy {
+		c.countPops(in, pops)
+	}
+}
+
+// conclude ends an instruction that does not fall through, or whose results are unknown.
+func (c *Checker) conclude(info *wasm.Info) {
+	switch {
+	case len(c.frames) == 0:
+	case c.failed || info.Effects&wasm.Diverges != 0:
+		c.unreachable()
+	default:
+		c.markDead()
+	}
+	c.failed, c.spreads = false, false
 }
 
 func (c *Checker) checkConstant(in *wasm.Instr, info *wasm.Info) {
@@ -104,12 +132,14 @@ func (c *Checker) constantGlobal(index wasm.Index) {
 		c.fail(code, c.here(), "%s %s", spell.Owner(c.Module, owner), reason).Note(owner.Part(wasm.NamePart), "it is declared here")
 	}
 	switch {
-	case c.owner.Space == wasm.GlobalSpace && index >= c.owner.Index:
+	case c.owner.Space == wasm.GlobalSpace && index >= c.owner.Index && !global.Follows:
 		refuse(diag.UnknownIndex, "has no value yet; a global can read only those declared before it")
 	case c.owner.Space == wasm.TableSpace && global.Import == nil:
 		refuse(diag.UnknownIndex, "has no value yet; a table can read only imported globals")
 	case global.Mutable:
 		refuse(diag.NotConstant, "is mutable, so a constant expression cannot read it")
+	case c.shared && !global.Shared && !c.lenient:
+		refuse(diag.NotShared, "is not shared, so what is shared cannot start from it")
 	case global.Import == nil:
 		c.need(wasm.GC, c.here(), "a constant expression that reads a global of this module")
 	}
@@ -117,89 +147,44 @@ func (c *Checker) constantGlobal(index wasm.Index) {
 
 // item returns the entry that the current instruction names, or gives up.
 func (c *Checker) item(space wasm.Space, index uint32) *wasm.Item {
-	if item := c.Module.Item(space, wasm.Index(index)); item != nil && !item.Broken {
-		return item
+	item := c.Module.Item(space, wasm.Index(index))
+	if item == nil || item.Broken {
+		c.exists(space, wasm.Index(index), c.here())
+		c.giveUp()
+		return nil
 	}
-	c.exists(space, wasm.Index(index), c.here())
-	c.giveUp()
-	return nil
+	if c.shared && !item.Shared && (space == wasm.GlobalSpace || space == wasm.TableSpace) {
+		c.unshared(wasm.Owner{Space: space, Index: wasm.Index(index)})
+	}
+	return item
 }
 
 // defined returns the type that the current instruction names, or gives up.
 func (c *Checker) defined(kind wasm.Kind, index uint32) *wasm.TypeDef {
-	if def := c.Types.Def(wasm.Index(index)); def != nil && def.Kind == kind {
-		return def
+	def := c.Types.Def(wasm.Index(index))
+	if def == nil || def.Kind != kind {
+		c.definition(kind, wasm.Index(index), c.here())
+		c.giveUp()
+		return nil
 	}
-	c.definition(kind, wasm.Index(index), c.here())
-	c.giveUp()
-	return nil
+	if c.shared && !def.Shared && !c.instr().Op.Opens() {
+		c.unshared(wasm.TypeOwner(wasm.Index(index)))
+	}
+	return def
 }
 
-// fixed checks an instruction whose row gives its whole type.
-func (c *Checker) fixed(in *wasm.Instr, info *wasm.Info) {
-	if info.Lanes > 0 && in.Lane >= info.Lanes {
-		c.report(diag.LaneRange, c.here(), "there is no lane %d; `%s` has %d", in.Lane, in.Op, info.Lanes)
-	} else if info.Form == wasm.ShuffleForm {
-		c.shuffle(in)
-	}
-	if info.A == wasm.NoSpace {
-		c.pop(info.Params...)
-		c.pushAll(info.Results)
-		return
-	}
-	storage := c.item(info.A, in.A)
-	if storage != nil && info.B != wasm.NoSpace {
-		storage = c.item(info.B, in.B)
-	}
-	if storage == nil {
-		return
-	}
-	if info.Form == wasm.MemoryForm {
-		c.memoryArgument(in, info, storage)
-	}
-	c.pop(c.addressed(info.Params, storage)...)
-	c.pushAll(c.addressed(info.Results, storage))
-}
-
-func (c *Checker) addressed(types []wasm.Type, storage *wasm.Item) []wasm.Type {
-	c.want = c.want[:0]
-	for _, t := range types {
-		if t == wasm.Address {
-			t = storage.Limits.Address()
-		}
-		c.want = append(c.want, t)
-	}
-	return c.want
-}
-
-func (c *Checker) shuffle(in *wasm.Instr) {
-	const lanesAbove31 = 0xE0E0E0E0
-	for _, word := range c.body.List(in) {
-		if word&lanesAbove31 != 0 {
-			c.report(diag.LaneRange, c.here(), "the lanes of `%s` run from 0 to 31", in.Op)
-			return
-		}
-	}
-}
-
-func (c *Checker) memoryArgument(in *wasm.Instr, info *wasm.Info, memory *wasm.Item) {
-	switch {
-	case in.Align > info.Align:
-		c.report(diag.InvalidAlignment, c.here(), "the alignment of `%s` is at most %d", in.Op, 1<<info.Align)
-	case in.Align < info.Align && info.Feature == wasm.Threads:
-		c.report(diag.InvalidAlignment, c.here(), "the alignment of `%s` must be %d, since it is atomic", in.Op, 1<<info.Align)
-	case in.Wide() > math.MaxUint32 && !memory.Limits.Is64:
-		c.report(diag.OffsetRange, c.here(), "the offset %d is too large for a memory with i32 addresses", in.Wide())
+func (c *Checker) unshared(used wasm.Owner) {
+	if !c.lenient {
+		c.fail(diag.NotShared, c.here(), "a shared %s cannot use %s, which is not shared", c.owner.Space, spell.Owner(c.Module, used)).
+			Note(used.Part(wasm.NamePart), "it is declared here")
 	}
 }
 
 // ruled checks an instruction that has a typing rule of its own.
-func (c *Checker) ruled(in *wasm.Instr) {
-	switch op := in.Op; op {
+func (c *Checker) ruled(in *wasm.Instr, info *wasm.Info) {
+	switch op := info.Like; op {
 	case wasm.OpLocalGet, wasm.OpLocalSet, wasm.OpLocalTee:
 		c.local(in)
-	case wasm.OpGlobalGet, wasm.OpGlobalSet:
-		c.global(in)
 	case wasm.OpUnreachable:
 	case wasm.OpDrop:
 		c.pop(c.topType("a value"))
@@ -211,28 +196,41 @@ func (c *Checker) ruled(in *wasm.Instr) {
 		c.nextArm(in)
 	case wasm.OpEnd, wasm.OpDelegate:
 		c.end(in)
-	case wasm.OpBr, wasm.OpBrIf, wasm.OpBrOnNull, wasm.OpBrOnNonNull, wasm.OpBrOnCast, wasm.OpBrOnCastFail, wasm.OpRethrow:
+	case wasm.OpBr, wasm.OpBrIf, wasm.OpBrOnNull, wasm.OpBrOnNonNull, wasm.OpRethrow:
 		c.branch(in)
+	case wasm.OpBrOnCast, wasm.OpBrOnCastFail, wasm.OpBrOnCastDesc, wasm.OpBrOnCastDescFail:
+		c.branchOnCast(in)
 	case wasm.OpBrTable:
 		c.branchTable(in)
 	case wasm.OpReturn:
-		c.pop(c.frames[0].results...)
+		c.passTo(&c.frames[0], c.frames[0].results)
 	case wasm.OpThrow:
 		c.pop(c.payload(in.A)...)
-	case wasm.OpCall, wasm.OpCallIndirect, wasm.OpCallRef:
-		c.pushAll(c.call(in))
-	case wasm.OpReturnCall, wasm.OpReturnCallIndirect, wasm.OpReturnCallRef:
-		c.tailCall(c.call(in))
-	case wasm.OpTableGet, wasm.OpTableSet, wasm.OpTableGrow, wasm.OpTableFill:
-		c.tableAccess(in)
+	case wasm.OpCall, wasm.OpCallIndirect, wasm.OpCallRef, wasm.OpReturnCall, wasm.OpReturnCallIndirect, wasm.OpReturnCallRef:
+		c.call(in, info)
 	case wasm.OpTableCopy, wasm.OpMemoryCopy, wasm.OpTableInit:
 		c.bulkCopy(in)
-	case wasm.OpStructNew, wasm.OpStructNewDefault, wasm.OpStructGet, wasm.OpStructGetS, wasm.OpStructGetU, wasm.OpStructSet:
-		c.structure(in)
+	case wasm.OpStructNew, wasm.OpStructNewDefault, wasm.OpStructNewDesc, wasm.OpStructNewDefaultDesc:
+		c.newStruct(in)
+	case wasm.OpRefGetDesc:
+		c.getDescriptor(in)
+	case wasm.OpContNew, wasm.OpContBind, wasm.OpSuspend, wasm.OpResume, wasm.OpResumeThrow, wasm.OpResumeThrowRef, wasm.OpSwitch:
+		c.continuation(in)
+	case wasm.OpPop:
+		c.payloadPop(in)
+	case wasm.OpTupleMake, wasm.OpTupleExtract, wasm.OpTupleDrop:
+		c.tuple(in)
 	default:
-		if op.Info().A == wasm.TypeSpace {
-			c.array(in)
-		} else {
+		switch {
+		case info.A == wasm.GlobalSpace:
+			c.global(in, info)
+		case info.B == wasm.FieldSpace:
+			c.structField(in, info)
+		case info.A == wasm.TypeSpace:
+			c.array(in, info)
+		case info.A == wasm.TableSpace:
+			c.tableAccess(in, info)
+		default:
 			c.reference(in)
 		}
 	}

@@ -2,14 +2,16 @@ package validate
 
 import (
 	"slices"
+	"unsafe"
 
 	"wattle/analysis/diag"
+	"wattle/analysis/spell"
 	"wattle/analysis/wasm"
 )
 
 func (c *Checker) open(in *wasm.Instr) {
 	f := frame{op: in.Op, opener: c.at, setHeight: len(c.set)}
-	if t := wasm.Type(in.A); t.HasIndex() && !t.IsRef() {
+	if t := wasm.Type(in.A); t.IsList() {
 		c.need(wasm.MultiValue, c.here(), "a block with parameters or several results")
 		if def := c.defined(wasm.FuncKind, uint32(t.Index())); def != nil {
 			f.params, f.results = def.Params, def.Results
@@ -18,7 +20,7 @@ func (c *Checker) open(in *wasm.Instr) {
 		}
 	} else if t != wasm.Void {
 		c.valueType(t, c.here())
-		f.results = []wasm.Type{t}
+		f.results = unsafe.Slice((*wasm.Type)(&in.A), 1) // a view, since blocks are many
 	}
 	if in.Op == wasm.OpIf {
 		c.popWith(f.params, wasm.I32)
@@ -26,56 +28,93 @@ func (c *Checker) open(in *wasm.Instr) {
 		c.pop(f.params...)
 	}
 	if in.Op == wasm.OpTryTable {
-		for clause := range slices.Chunk(c.body.List(in), wasm.CatchWords) {
-			c.catchClause(clause[0], clause[1], clause[2])
+		for clause := range c.body.Clauses(in) {
+			c.catchClause(clause)
 		}
 	}
-	f.height, f.unreachable = len(c.stack), f.vague
-	c.frames, c.floor = append(c.frames, f), f.height
+	f.height, f.unreachable, f.entersDead, c.spreads = len(c.stack), f.vague, c.spreads, false
+	c.frames, c.floor, c.safe = append(c.frames, f), f.height, f.height
 	c.pushAll(f.params)
 }
 
-// payload returns the parameters of a tag, or gives up.
-func (c *Checker) payload(tag uint32) []wasm.Type {
+// tagType returns the type of a tag, or gives up.
+func (c *Checker) tagType(tag uint32) *wasm.TypeDef {
 	def := c.signature(c.item(wasm.TagSpace, tag))
 	if def == nil {
 		c.giveUp()
-		return nil
+		return &wasm.TypeDef{}
+	}
+	return def
+}
+
+// payload returns the parameters of a tag that is thrown or caught.
+func (c *Checker) payload(tag uint32) []wasm.Type {
+	def := c.tagType(tag)
+	if len(def.Results) > 0 && c.allowed&wasm.StackSwitching != 0 {
+		c.fail(diag.InvalidSignature, c.here(), "an exception's tag cannot have results, and %s has %s",
+			spell.Index(c.Module, wasm.TagSpace, wasm.Index(tag)), c.names.List(def.Results))
 	}
 	return def.Params
 }
 
-func (c *Checker) catchClause(flags, tag, label uint32) {
+func (c *Checker) catchClause(clause wasm.Clause) {
 	var sent []wasm.Type
-	if flags&wasm.CatchAll == 0 {
-		sent = c.payload(tag)
+	if tag := clause.Tag(); tag != nil {
+		sent = c.payload(*tag)
 	}
-	if flags&wasm.CatchRef != 0 {
+	if clause.Kind()&wasm.CatchRef != 0 {
 		sent = append(slices.Clip(sent), wasm.Exn)
 	}
-	target := c.label(label)
-	if target == nil {
-		return
-	}
-	if !c.Types.AllSub(sent, target.labelTypes()) {
-		c.fail(diag.TypeMismatch, c.here(), "`%s` sends %s, but its label takes %s",
-			wasm.CatchKeywords[flags], c.names.List(sent), c.names.List(target.labelTypes())).
-			Note(c.typeSite(target), "the label is declared here")
-	} else if len(sent) == 1 {
-		c.branchFlow(target, Value{sent[0], NoInstr})
+	if target := c.target(*clause.Label()); target != nil {
+		c.send(wasm.CatchKeywords[clause.Kind()], sent, target)
 	}
 }
 
-// flow records that a value becomes the result of a block.
-func (c *Checker) flow(target *frame, value Value) {
-	if c.trace != nil && len(target.results) == 1 && target.opener != NoInstr {
-		c.trace.Flows = append(c.trace.Flows, Flow{value, target.opener, c.at})
+// send checks that a label takes values which are never on this frame's stack.
+func (c *Checker) send(sender string, sent []wasm.Type, target *frame) {
+	if !c.relyOnAll(sent, target.labelTypes()) {
+		c.wrongLabel(sender, c.names.List(sent), target)
+	}
+	for n, t := range sent {
+		c.flow(target, target.op == wasm.OpLoop, n, Value{Type: t, From: NoInstr})
 	}
 }
 
-func (c *Checker) branchFlow(target *frame, value Value) {
-	if target.op != wasm.OpLoop {
-		c.flow(target, value)
+func (c *Checker) wrongLabel(sender, sent string, target *frame) {
+	c.fail(diag.TypeMismatch, c.here(), "`%s` sends %s, but its label takes %s", sender, sent, c.names.List(target.labelTypes())).
+		Note(c.typeSite(target), "the label is declared here")
+}
+
+// flow records that a value is passed to a block.
+func (c *Checker) flow(target *frame, toStart bool, n int, value Value) {
+	if c.trace != nil {
+		c.trace.Flows = append(c.trace.Flows, Flow{value, target.opener, c.at, int32(n), toStart})
+	}
+}
+
+// flows records that the values beneath some others are passed to a block.
+func (c *Checker) flows(target *frame, toStart bool, types []wasm.Type, above int) {
+	for n := 0; c.trace != nil && n < len(types); n++ {
+		c.flow(target, toStart, n, c.reliedOn(c.peek(above+len(types)-1-n), types[n]))
+	}
+}
+
+// passTo takes the values of a branch, and the operands above them.
+func (c *Checker) passTo(target *frame, types []wasm.Type, above ...wasm.Type) {
+	c.flows(target, target.op == wasm.OpLoop, types, len(above))
+	c.popWith(types, above...)
+}
+
+// passAndKeep is passTo for a branch that leaves its values when it is not taken.
+func (c *Checker) passAndKeep(target *frame, types []wasm.Type, above ...wasm.Type) {
+	var inferred []wasm.Type
+	for n := 0; c.lenient && n < len(types); n++ {
+		inferred = append(inferred, known(c.peek(len(above)+n)))
+	}
+	c.passTo(target, types, above...)
+	c.pushAll(types)
+	for depth, t := range inferred {
+		c.infer(depth, t)
 	}
 }
 
@@ -88,19 +127,20 @@ func (c *Checker) closeArm() {
 	case len(c.stack)-c.floor > len(f.results):
 		c.extra(f.results)
 	default:
-		c.flow(f, c.peek(0))
+		c.flows(f, false, f.results, 0)
 		c.pop(f.results...)
 	}
-	for _, local := range c.set[f.setHeight:] {
-		c.unset[local] = true
+	if len(c.set) > f.setHeight {
+		c.forgetLocals(f)
 	}
-	c.stack, c.set = c.stack[:c.floor], c.set[:f.setHeight]
+	f.finishes = f.finishes || !f.dead
+	c.stack, c.safe, f.dead, c.spreads = c.stack[:c.floor], c.floor, false, false
 }
 
 func (c *Checker) nextArm(in *wasm.Instr) {
 	c.closeArm()
 	f := c.top()
-	f.op, f.unreachable, c.failed = in.Op, f.vague, false
+	f.op, f.unreachable, f.deadHeight, c.failed = in.Op, f.vague, 0, false
 	switch in.Op {
 	case wasm.OpElse:
 		c.pushAll(f.params)
@@ -112,25 +152,37 @@ func (c *Checker) nextArm(in *wasm.Instr) {
 func (c *Checker) end(in *wasm.Instr) {
 	c.closeArm()
 	f := *c.top()
-	if f.op == wasm.OpIf && !c.Types.AllSub(f.params, f.results) {
+	if f.op == wasm.OpIf && !c.relyOnAll(f.params, f.results) {
 		c.fail(diag.TypeMismatch, c.site(f.opener), "this `if` needs an `else`, which must give %s too", c.names.List(f.results))
 	}
 	if c.frames = c.frames[:len(c.frames)-1]; len(c.frames) == 0 {
 		return
 	}
-	c.floor = c.top().height
+	outer := c.top()
+	c.floor, c.safe = outer.height, max(outer.height, outer.deadHeight)
+	c.spreads = c.lenient && (f.entersDead || len(f.results) == 0 && !f.finishes && f.op != wasm.OpIf)
 	if in.Op == wasm.OpDelegate {
 		c.label(in.A)
 	}
+	c.failed = c.failed || f.vague
 	for _, t := range f.results {
 		c.pushFrom(f.opener, t)
 	}
 	if c.trace != nil {
-		c.trace.steps[f.opener].end = c.at
+		c.trace.steps[f.opener].partner, c.trace.steps[c.at].partner = c.at, f.opener
 	}
 }
 
-// label returns the frame that a branch goes to, or gives up.
+// target returns the frame that a branch goes to, or gives up.
+func (c *Checker) target(depth uint32) *frame {
+	f := c.label(depth)
+	if f != nil && f.op != wasm.OpLoop {
+		f.finishes = true
+	}
+	return f
+}
+
+// label returns the frame that a label names, or gives up.
 func (c *Checker) label(depth uint32) *frame {
 	if int(depth) >= len(c.frames) {
 		c.fail(diag.UnknownIndex, c.here(), "there is no label %d; the outermost here is %d", depth, len(c.frames)-1)
@@ -142,147 +194,4 @@ func (c *Checker) label(depth uint32) *frame {
 		return nil
 	}
 	return f
-}
-
-func (c *Checker) branch(in *wasm.Instr) {
-	target := c.label(in.A)
-	if target == nil {
-		return
-	}
-	switch types := target.labelTypes(); in.Op {
-	case wasm.OpBr:
-		c.branchFlow(target, c.peek(0))
-		c.pop(types...)
-	case wasm.OpBrIf:
-		c.branchFlow(target, c.peek(1))
-		c.popWith(types, wasm.I32)
-		c.pushAll(types)
-	case wasm.OpBrOnNull:
-		c.branchFlow(target, c.peek(1))
-		ref := c.topRef()
-		c.popWith(types, ref)
-		c.pushAll(types)
-		c.push(ref.NonNull())
-	case wasm.OpRethrow:
-		if target.op != wasm.OpCatch && target.op != wasm.OpCatchAll {
-			c.fail(diag.InvalidRethrow, c.here(), "`rethrow` needs the label of a `try` whose `catch` or `catch_all` it is in")
-		}
-	default:
-		c.branchWithRef(in, target)
-	}
-}
-
-// branchWithRef checks a branch that tests a reference, and sends it to its label.
-func (c *Checker) branchWithRef(in *wasm.Instr, target *frame) {
-	types := target.labelTypes()
-	if len(types) == 0 || !types[len(types)-1].IsRef() {
-		c.fail(diag.TypeMismatch, c.here(), "`%s` sends a reference, but its label takes %s", in.Op, c.names.List(types)).
-			Note(c.typeSite(target), "the label is declared here")
-		return
-	}
-	rest, last := types[:len(types)-1], types[len(types)-1]
-	if in.Op == wasm.OpBrOnNonNull {
-		c.branchFlow(target, Value{c.peek(0).Type.NonNull(), NoInstr})
-		c.popWith(rest, last.OrNull())
-		c.pushAll(rest)
-		return
-	}
-	source, cast := wasm.Type(in.B), wasm.Type(in.C)
-	c.valueType(source, c.here())
-	c.valueType(cast, c.here())
-	sent, kept := cast, source.WithNull(source.Nullable() && !cast.Nullable())
-	if in.Op == wasm.OpBrOnCastFail {
-		sent, kept = kept, sent
-	}
-	if !c.Types.Sub(cast, source) {
-		c.fail(diag.TypeMismatch, c.here(), "the target %s of a cast must be a subtype of its source %s", c.names.Type(cast), c.names.Type(source))
-	} else if !c.Types.Sub(sent, last) {
-		c.fail(diag.TypeMismatch, c.here(), "`%s` sends %s, but its label takes %s", in.Op, c.names.Type(sent), c.names.Type(last)).
-			Note(c.typeSite(target), "the label is declared here")
-	}
-	c.branchFlow(target, Value{sent, NoInstr})
-	c.popWith(rest, source)
-	c.pushAll(rest)
-	c.push(kept)
-}
-
-func (c *Checker) branchTable(in *wasm.Instr) {
-	labels := c.body.List(in)
-	fallback := c.label(labels[len(labels)-1])
-	if fallback == nil {
-		return
-	}
-	arity := len(fallback.labelTypes())
-	for _, label := range labels {
-		target := c.label(label)
-		if target == nil {
-			return
-		}
-		if types := target.labelTypes(); len(types) != arity {
-			c.fail(diag.TypeMismatch, c.here(), "the labels of `br_table` must take equally many values, but one takes %s and the default %s",
-				c.names.List(types), c.names.List(fallback.labelTypes()))
-		} else if arity > 0 {
-			c.branchFlow(target, c.peek(1))
-			c.want = append(append(c.want[:0], types...), wasm.I32)
-			c.expect(c.want)
-		}
-	}
-	c.popWith(fallback.labelTypes(), wasm.I32)
-}
-
-// call takes the operands of any call, and returns the callee's results.
-func (c *Checker) call(in *wasm.Instr) []wasm.Type {
-	info := in.Op.Info()
-	if info.A == wasm.FuncSpace {
-		sig := c.signature(c.item(wasm.FuncSpace, in.A))
-		if sig == nil {
-			c.giveUp()
-			return nil
-		}
-		c.pop(sig.Params...)
-		return sig.Results
-	}
-	sig, callee := c.defined(wasm.FuncKind, in.A), wasm.RefTo(wasm.Index(in.A)).OrNull()
-	if sig == nil {
-		return nil
-	}
-	if info.Form == wasm.IndirectForm {
-		table := c.item(wasm.TableSpace, in.B)
-		if table == nil {
-			return nil
-		}
-		if callee = table.Limits.Address(); !c.Types.Sub(table.Type, wasm.Func.OrNull()) {
-			c.fail(diag.TypeMismatch, c.here(), "`%s` needs a table of functions, but this one holds %s", in.Op, c.names.Type(table.Type))
-		}
-	}
-	c.popWith(sig.Params, callee)
-	return sig.Results
-}
-
-func (c *Checker) tailCall(results []wasm.Type) {
-	if own := c.frames[0].results; !c.Types.AllSub(results, own) {
-		c.fail(diag.TypeMismatch, c.here(), "a tail call must give this function's results %s, but the callee gives %s",
-			c.names.List(own), c.names.List(results))
-	}
-}
-
-func (c *Checker) choice(in *wasm.Instr) {
-	t := wasm.Type(in.A)
-	if typed := in.C != 0; typed && in.B != 1 {
-		c.fail(diag.InvalidSignature, c.here(), "`select` has exactly one result type")
-		return
-	} else if typed {
-		c.need(wasm.ReferenceTypes, c.here(), "`select` with a type")
-		c.valueType(t, c.here())
-	} else if t = c.peek(2).Type; t == wasm.Bottom {
-		t = c.peek(1).Type
-	}
-	switch {
-	case in.C == 0 && len(c.stack)-c.floor < 3 && !c.top().unreachable:
-		c.missing("two values and a condition")
-	case in.C == 0 && t.IsRef():
-		c.fail(diag.TypeMismatch, c.here(), "`select` on references needs a type, as in `select (result %s)`", c.names.Type(t))
-	}
-	c.pop(t, t, wasm.I32)
-	c.push(t)
 }

@@ -8,95 +8,69 @@ import (
 	"wattle/analysis/wasm"
 )
 
-func (c *Checker) reference(in *wasm.Instr) {
-	switch t := wasm.Type(in.A); in.Op {
-	case wasm.OpRefNull:
-		c.valueType(t, c.here())
-		c.push(t)
-	case wasm.OpRefFunc:
-		c.functionReference(wasm.Index(in.A))
-	case wasm.OpRefIsNull:
-		c.pop(c.topRef())
-		c.push(wasm.I32)
-	case wasm.OpRefAsNonNull:
-		ref := c.topRef()
-		c.pop(ref)
-		c.push(ref.NonNull())
-	case wasm.OpRefTest, wasm.OpRefCast:
-		c.valueType(t, c.here())
-		if c.pop(c.Types.Top(t).OrNull()); in.Op == wasm.OpRefTest {
-			t = wasm.I32
-		}
-		c.push(t)
-	case wasm.OpAnyConvertExtern:
-		c.convert(wasm.Extern, wasm.Any)
-	case wasm.OpExternConvertAny:
-		c.convert(wasm.Any, wasm.Extern)
-	}
-}
-
-func (c *Checker) convert(from, to wasm.Type) {
-	nullable := c.peek(0).Type.Nullable()
-	c.pop(from.OrNull())
-	c.push(to.WithNull(nullable))
-}
-
-func (c *Checker) functionReference(index wasm.Index) {
-	function := c.item(wasm.FuncSpace, uint32(index))
-	if c.signature(function) == nil {
-		c.giveUp()
+func (c *Checker) newStruct(in *wasm.Instr) {
+	def := c.defined(wasm.StructKind, in.A)
+	if def == nil {
 		return
 	}
-	if !c.constant && c.Referenced != nil && !c.Referenced[index] {
-		name := spell.Index(c.Module, wasm.FuncSpace, index)
-		c.report(diag.UndeclaredFunction, c.here(),
-			"`ref.func` needs function %s to be named outside code too; add (elem declare func %s)", name, name)
-	}
-	c.push(wasm.RefTo(function.Sig))
-}
-
-func (c *Checker) structure(in *wasm.Instr) {
-	def, ref := c.defined(wasm.StructKind, in.A), wasm.RefTo(wasm.Index(in.A))
-	switch {
-	case def == nil:
-	case in.Op == wasm.OpStructNew:
-		c.want = c.want[:0]
+	c.want = c.want[:0]
+	if in.Op == wasm.OpStructNew || in.Op == wasm.OpStructNewDesc {
 		for _, field := range def.Fields {
 			c.want = append(c.want, field.Type.Unpacked())
 		}
-		c.pop(c.want...)
-		c.push(ref)
-	case in.Op == wasm.OpStructNewDefault:
+	} else {
 		c.defaults(def)
-		c.push(ref)
-	case int(in.B) >= len(def.Fields):
+	}
+	if described := in.Op == wasm.OpStructNewDesc || in.Op == wasm.OpStructNewDefaultDesc; described != (def.Descriptor != wasm.Void) {
+		c.wrongAllocation(in, described)
+	} else if described {
+		c.want = append(c.want, def.Descriptor.Exact().OrNull())
+	}
+	c.pop(c.want...)
+	c.pushNew(wasm.RefTo(wasm.Index(in.A)))
+}
+
+func (c *Checker) structField(in *wasm.Instr, info *wasm.Info) {
+	def, ref, n := c.defined(wasm.StructKind, in.A), wasm.RefTo(wasm.Index(in.A)).OrNull(), int(in.B)
+	switch {
+	case def == nil:
+	case n >= len(def.Fields):
 		if wasm.Index(in.B) != wasm.Unresolved {
 			c.fail(diag.UnknownIndex, c.here(), "there is no field %d; type %s has %d", in.B, c.names(ref.Index()), len(def.Fields))
 		}
 		c.giveUp()
-	case in.Op == wasm.OpStructSet:
-		c.pop(ref.OrNull(), c.written(def, int(in.B)))
+	case in.Op == wasm.OpStructWait:
+		c.atomicAccess(comparing, def.Fields[n].Type)
+		c.pop(ref, wasm.Waitqueue.WithShared(true).OrNull(), c.compared(def.Fields[n].Type), wasm.I64)
+		c.push(wasm.I32)
 	default:
-		c.pop(ref.OrNull())
-		c.push(c.read(def, int(in.B), in.Op != wasm.OpStructGet))
+		c.member(info, def, n, ref)
 	}
 }
 
-func (c *Checker) array(in *wasm.Instr) {
+// member checks an access to a field or an element, whose first operands say where that is.
+func (c *Checker) member(info *wasm.Info, def *wasm.TypeDef, n int, place ...wasm.Type) {
+	if kind := accessOf(info.Like); kind != reading {
+		c.written(def, n)
+		c.access(info, kind, def.Fields[n].Type, place...)
+		return
+	}
+	ref := c.peek(len(place) - 1)
+	c.extension(def, n, info.Like != wasm.OpStructGet && info.Like != wasm.OpArrayGet)
+	c.access(info, reading, def.Fields[n].Type, place...)
+	c.inferField(ref, n)
+}
+
+func (c *Checker) array(in *wasm.Instr, info *wasm.Info) {
 	def, ref := c.defined(wasm.ArrayKind, in.A), wasm.RefTo(wasm.Index(in.A))
 	if def == nil {
 		return
 	}
 	const i32 = wasm.I32
-	element := def.Fields[0].Type
-	switch in.Op {
-	case wasm.OpArrayGet, wasm.OpArrayGetS, wasm.OpArrayGetU:
-		c.pop(ref.OrNull(), i32)
-		c.push(c.read(def, 0, in.Op != wasm.OpArrayGet))
-	case wasm.OpArraySet:
-		c.pop(ref.OrNull(), i32, c.written(def, 0))
+	switch element := def.Fields[0].Type; in.Op {
 	case wasm.OpArrayFill:
-		c.pop(ref.OrNull(), i32, c.written(def, 0), i32)
+		c.written(def, 0)
+		c.pop(ref.OrNull(), i32, element.Unpacked(), i32)
 	case wasm.OpArrayCopy:
 		if source := c.defined(wasm.ArrayKind, in.B); source != nil {
 			c.written(def, 0)
@@ -107,9 +81,11 @@ func (c *Checker) array(in *wasm.Instr) {
 		c.written(def, 0)
 		c.fromSegment(in, element)
 		c.pop(ref.OrNull(), i32, i32, i32)
-	default:
+	case wasm.OpArrayNew, wasm.OpArrayNewDefault, wasm.OpArrayNewFixed, wasm.OpArrayNewData, wasm.OpArrayNewElem:
 		c.newArray(in, def)
-		c.push(ref)
+		c.pushNew(ref)
+	default:
+		c.member(info, def, 0, ref.OrNull(), i32)
 	}
 }
 
@@ -123,11 +99,11 @@ func (c *Checker) newArray(in *wasm.Instr, def *wasm.TypeDef) {
 	case wasm.OpArrayNewFixed:
 		held := len(c.stack) - c.floor
 		if int(in.B) > held && !c.top().unreachable {
-			c.missing(diag.Count(int(in.B), "value"))
-			return
+			c.missing(diag.Count(int(in.B), "value"), int(in.B))
+			held = 0
 		}
 		c.want = c.want[:0]
-		for range min(int(in.B), held) {
+		for range min(int(in.B), held+1) { // one more shows that it reaches into unreachable code
 			c.want = append(c.want, element.Unpacked())
 		}
 		c.pop(c.want...)
@@ -147,9 +123,9 @@ func (c *Checker) fromSegment(in *wasm.Instr, element wasm.Type) {
 }
 
 // refuseField reports that field n of the instruction's type does not allow it.
-func (c *Checker) refuseField(code diag.Code, def *wasm.TypeDef, n int, format string, args ...any) {
+func (c *Checker) refuseField(code diag.Code, def *wasm.TypeDef, n int, format string, args ...any) *diag.Problem {
 	owner := wasm.TypeOwner(wasm.Index(c.instr().A))
-	c.fail(code, c.here(), "%s %s", spell.Member(c.Module, owner.Index, n), fmt.Sprintf(format, args...)).
+	return c.fail(code, c.here(), "%s %s", spell.Member(c.Module, owner.Index, n), fmt.Sprintf(format, args...)).
 		Note(owner.Nth(wasm.MemberTypePart, n), "it is declared here as %s", c.names.FieldType(def.Fields[n]))
 }
 
@@ -162,21 +138,22 @@ func (c *Checker) defaults(def *wasm.TypeDef) {
 	}
 }
 
-// written returns the type of the operand that is stored in a field.
-func (c *Checker) written(def *wasm.TypeDef, n int) wasm.Type {
+// written checks that a field may be written.
+func (c *Checker) written(def *wasm.TypeDef, n int) {
 	if !def.Fields[n].Mutable {
-		c.refuseField(diag.Immutable, def, n, "is immutable; declare it as (mut %s)", c.names.Type(def.Fields[n].Type))
+		c.refuseField(diag.Immutable, def, n, "is immutable; declare it as (mut %s)", c.names.Type(def.Fields[n].Type)).
+			Remedy(diag.MakeMutable, wasm.TypeOwner(wasm.Index(c.instr().A)).Nth(wasm.MemberTypePart, n), "")
 	}
-	return def.Fields[n].Type.Unpacked()
 }
 
-// read returns the type of the value that is read from a field.
-func (c *Checker) read(def *wasm.TypeDef, n int, extends bool) wasm.Type {
-	t := def.Fields[n].Type
-	if t.IsPacked() && !extends {
-		c.refuseField(diag.PackedAccess, def, n, "is packed; read it with `%[1]s.get_s` or `%[1]s.get_u`", def.Kind)
-	} else if !t.IsPacked() && extends {
-		c.refuseField(diag.PackedAccess, def, n, "is not packed; read it with `%s.get`", def.Kind)
+// extension checks that a read extends its field exactly if that is packed.
+func (c *Checker) extension(def *wasm.TypeDef, n int, extends bool) {
+	switch packed, name := def.Fields[n].Type.IsPacked(), c.instr().Op.String(); {
+	case packed && !extends:
+		c.refuseField(diag.PackedAccess, def, n, "is packed; read it with `%[1]s_s` or `%[1]s_u`", name).
+			Remedy(diag.Rename, c.here(), name+"_s").Remedy(diag.Rename, c.here(), name+"_u")
+	case !packed && extends:
+		name = name[:len(name)-len("_s")]
+		c.refuseField(diag.PackedAccess, def, n, "is not packed; read it with `%s`", name).Remedy(diag.Rename, c.here(), name)
 	}
-	return t.Unpacked()
 }

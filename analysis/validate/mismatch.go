@@ -2,6 +2,7 @@ package validate
 
 import (
 	"fmt"
+	"slices"
 
 	"wattle/analysis/diag"
 	"wattle/analysis/spell"
@@ -27,44 +28,100 @@ func (c *Checker) consumer() string {
 }
 
 func (c *Checker) localName(index wasm.Index) string {
-	for _, name := range c.body.Names {
-		if name.Index == index {
-			return spell.ID(name.Text)
-		}
-	}
-	return spell.NameOr("", index)
+	return spell.NameOr(c.body.LocalName(index), index)
 }
 
-// held describes the values in the innermost frame.
-func (c *Checker) held() string {
-	const mostShown = 12
-	values := c.stack[c.floor:]
-	if len(values) > mostShown {
-		return diag.Count(len(values), "value")
-	}
+func typesOf(values []Value) []wasm.Type {
 	types := make([]wasm.Type, len(values))
 	for n, value := range values {
 		types[n] = value.Type
 	}
+	return types
+}
+
+// shown returns the type of a value without an exactness that the author has not asked about.
+func (c *Checker) shown(t wasm.Type) wasm.Type {
+	if c.Proposals&wasm.CustomDescriptors == 0 {
+		return t.Inexact()
+	}
+	return t
+}
+
+const mostShown = 8
+
+// held describes the values in the innermost frame.
+func (c *Checker) held() string {
+	values := c.stack[c.floor:]
+	types := typesOf(values[max(len(values)-mostShown, 0):])
+	for n, t := range types {
+		types[n] = c.shown(t)
+	}
+	if len(values) > mostShown {
+		return fmt.Sprintf("[%d more, %s]", len(values)-mostShown, c.names.Words(types))
+	}
 	return c.names.List(types)
 }
 
-func (c *Checker) missing(want string) {
-	have := "is empty"
-	if len(c.stack) > c.floor {
+// sources says where the values in the innermost frame came from, apart from one that the problem is at.
+func (c *Checker) sources(but int32) (notes []diag.Note) {
+	values := c.stack[c.floor:]
+	for n := max(len(values)-mostShown, 0); n < len(values); n++ {
+		if value := values[n]; value.From != but && value.From != NoInstr {
+			message := fmt.Sprintf("value %d on the stack, %s, comes from here", n+1, c.names.Type(c.shown(value.Type)))
+			notes = append(notes, diag.Note{Message: message, At: c.site(value.From)})
+		}
+	}
+	return notes
+}
+
+func (c *Checker) closing() bool { return c.instr().Op.Closes() || c.instr().Op.Continues() }
+
+// missing reports that the stack has fewer than count values.
+func (c *Checker) missing(want string, count int) {
+	if c.absorbs(count) {
+		c.excuseDead()
+		return
+	}
+	have, sources, empty := "is empty", c.sources(NoInstr), len(c.stack) == c.floor
+	if !empty {
 		have = "holds only " + c.held()
 	}
-	hidden := c.floor > 0 && c.instr().Op != wasm.OpEnd
-	problem := c.fail(diag.MissingOperand, c.here(), "%s needs %s, but the stack %s", c.consumer(), want, have)
-	if hidden {
+	var problem *diag.Problem
+	switch {
+	case c.poppy && c.closing():
+		problem = c.wrongContents(c.here())
+	case c.poppy:
+		problem = c.fail(diag.PoppyOperand, c.here(), "%s needs a `pop` for each of %s", c.consumer(), want)
+	default:
+		problem = c.fail(diag.MissingOperand, c.here(), "%s needs %s, but the stack %s", c.consumer(), want, have)
+	}
+	problem.Notes = sources
+	if at, ok := c.demand(0, count); ok && at.Part == wasm.TypePart {
+		problem.Note(at, "%s is declared here", want)
+	}
+	if c.closing() && empty && !c.constant {
+		problem.Remedy(diag.AddBefore, c.here(), "unreachable")
+	} else if c.floor > 0 {
 		problem.Note(c.site(c.top().opener), "values from before this block are out of reach, unless it takes them as parameters")
 	}
 }
 
-// wrongOperand reports a value, at the instruction that gave it.
-func (c *Checker) wrongOperand(value Value, want string) *diag.Problem {
-	return c.fail(diag.TypeMismatch, c.site(value.From), "%s needs %s, but this gives %s", c.consumer(), want, c.names.Type(value.Type)).
-		Note(c.here(), "the value is used here")
+// wrongOperand reports one of count values, at the instruction that gave it.
+func (c *Checker) wrongOperand(value Value, want string, count int) *diag.Problem {
+	if c.absorbs(count) {
+		c.excuseDead()
+		return &diag.Problem{}
+	}
+	if c.poppy && c.closing() {
+		return c.wrongContents(c.site(value.From))
+	}
+	stack, notes := "", []diag.Note{{Message: "the value is used here", At: c.here()}}
+	if count > 1 {
+		stack, notes = "; the stack is "+c.held(), append(notes, c.sources(value.From)...)
+	}
+	problem := c.fail(diag.TypeMismatch, c.site(value.From), "%s needs %s, but this gives %s%s", c.consumer(), want, c.names.Type(c.shown(value.Type)), stack)
+	problem.Notes = notes
+	return problem
 }
 
 // mismatch reports operand n of count.
@@ -73,19 +130,24 @@ func (c *Checker) mismatch(value Value, want wasm.Type, n, count int) {
 	if count > 1 {
 		wanted += fmt.Sprintf(" as value %d of %d", n+1, count)
 	}
-	problem := c.wrongOperand(value, wanted)
+	problem := c.wrongOperand(value, wanted, count)
 	if at, ok := c.demand(n, count); ok {
 		problem.Note(at, "%s is declared here", c.names.Type(want))
 	}
+	c.tellApart(problem, value.Type, want)
 }
 
 // demand returns the declaration that gives operand n of count its type.
 func (c *Checker) demand(n, count int) (at wasm.Site, ok bool) {
 	in, last := c.instr(), n == count-1
 	named := wasm.Owner{Space: in.Op.Info().A, Index: wasm.Index(in.A)}
-	switch in.Op {
+	switch in.Op.Like() {
 	case wasm.OpCall, wasm.OpReturnCall, wasm.OpThrow, wasm.OpStructNew:
 		return named.Nth(wasm.MemberTypePart, n), true
+	case wasm.OpCallRef, wasm.OpReturnCallRef, wasm.OpCallIndirect, wasm.OpReturnCallIndirect, wasm.OpStructNewDesc:
+		return named.Nth(wasm.MemberTypePart, n), !last && !c.Module.Types[in.A].Implicit
+	case wasm.OpArrayNew:
+		return named.Nth(wasm.MemberTypePart, 0), !last
 	case wasm.OpStructSet:
 		return named.Nth(wasm.MemberTypePart, int(in.B)), last
 	case wasm.OpArrayNewFixed, wasm.OpArraySet:
@@ -113,15 +175,40 @@ func (c *Checker) typeSite(f *frame) wasm.Site {
 
 // extra reports values that are left at the end of a frame, beyond its results.
 func (c *Checker) extra(results []wasm.Type) {
-	values := c.stack[c.floor:]
+	f, values := c.top(), c.stack[c.floor:]
+	if f.dead && len(c.stack)-f.deadHeight <= len(results) {
+		c.expect(results)
+		if !c.failed && len(c.stack) > c.floor {
+			c.excuseDead()
+		}
+		return
+	}
 	surplus := values[0]
 	if !identical(values[len(values)-len(results):], results) && identical(values, results) {
 		surplus = values[len(results)]
 	}
-	want := "an empty stack"
+	if c.poppy {
+		c.wrongContents(c.site(surplus.From))
+		return
+	}
+	want, types, sources := "an empty stack", typesOf(values), c.sources(surplus.From)
 	if len(results) > 0 {
 		want = c.names.List(results)
 	}
-	c.fail(diag.ExtraValue, c.site(surplus.From), "this %s is left over: %s needs %s, but the stack holds %s",
-		c.names.Type(surplus.Type), c.consumer(), want, c.held()).Note(c.here(), "the end is here")
+	problem := c.fail(diag.ExtraValue, c.site(surplus.From), "this %s is left over: %s needs %s, but the stack holds %s",
+		c.names.Type(c.shown(surplus.Type)), c.consumer(), want, c.held())
+	problem.Notes = append(sources, diag.Note{Message: "the end is here", At: c.here()})
+	if c.constant {
+		return
+	}
+	if surplus.From != f.opener && !c.body.Instrs[surplus.From].Op.Continues() {
+		problem.Remedy(diag.AddAfter, c.site(surplus.From), "drop")
+	}
+	if len(results) == 0 && len(types) <= mostShown && !slices.ContainsFunc(types, wasm.Type.IsMadeUp) {
+		for n, t := range types {
+			types[n] = c.shown(t)
+		}
+		problem.Remedy(diag.AddResult, c.typeSite(f), c.names.Words(types))
+		f.vague = f.op != wasm.OpEnd // its other arms and its user may well agree with this one
+	}
 }

@@ -1,6 +1,8 @@
 package validate
 
 import (
+	"slices"
+
 	"wattle/analysis/diag"
 	"wattle/analysis/wasm"
 )
@@ -14,6 +16,7 @@ type frame struct {
 	setHeight       int
 	unreachable     bool
 	vague           bool // an error hides its type
+	leniency
 }
 
 func (f *frame) labelTypes() []wasm.Type {
@@ -34,7 +37,7 @@ func (c *Checker) here() wasm.Site { return c.site(c.at) }
 func (c *Checker) push(t wasm.Type) { c.pushFrom(c.at, t) }
 
 func (c *Checker) pushFrom(instr int32, t wasm.Type) {
-	c.stack = append(c.stack, Value{t, instr})
+	c.stack = append(c.stack, Value{Type: t, From: instr})
 	if c.trace != nil {
 		c.trace.results = append(c.trace.results, t)
 	}
@@ -51,20 +54,21 @@ func (c *Checker) peek(depth int) Value {
 	if at := len(c.stack) - 1 - depth; at >= c.floor {
 		return c.stack[at]
 	}
-	return Value{wasm.Bottom, NoInstr}
+	return Value{Type: wasm.Bottom, From: NoInstr}
 }
 
 // pop takes operands of the given types, deepest first.
 func (c *Checker) pop(want ...wasm.Type) {
 	base := len(c.stack) - len(want)
-	if base >= c.floor && c.trace == nil && identical(c.stack[base:], want) {
+	if c.taken += len(want); base >= c.safe && c.trace == nil && identical(c.stack[base:], want) {
 		c.stack = c.stack[:base]
 		return
 	}
+	c.spreads = c.spreads || c.absorbs(len(want))
 	c.expect(want)
 	if c.trace != nil {
 		for n, t := range want {
-			c.trace.uses = append(c.trace.uses, Use{c.peek(len(want) - 1 - n), t})
+			c.trace.uses = append(c.trace.uses, Use{c.reliedOn(c.peek(len(want)-1-n), t), t})
 		}
 	}
 	c.stack = c.stack[:max(len(c.stack)-len(want), c.floor)]
@@ -88,11 +92,11 @@ func (c *Checker) popWith(list []wasm.Type, more ...wasm.Type) {
 // expect checks the top of the stack, and leaves it there.
 func (c *Checker) expect(want []wasm.Type) {
 	if len(c.stack)-len(want) < c.floor && !c.top().unreachable {
-		c.missing(c.names.List(want))
+		c.missing(c.names.List(want), len(want))
 		return
 	}
 	for n, t := range want {
-		if value := c.peek(len(want) - 1 - n); !c.Types.Sub(value.Type, t) {
+		if value := c.peek(len(want) - 1 - n); !c.Types.Sub(value.Type, t) && !c.inferredFits(value, t) {
 			c.mismatch(value, t, n, len(want))
 			return
 		}
@@ -102,7 +106,7 @@ func (c *Checker) expect(want []wasm.Type) {
 // topType returns the type of the top value, for an instruction that takes any.
 func (c *Checker) topType(what string) wasm.Type {
 	if len(c.stack) == c.floor && !c.top().unreachable {
-		c.missing(what)
+		c.missing(what, 1)
 	}
 	return c.peek(0).Type
 }
@@ -114,7 +118,7 @@ func (c *Checker) topRef() wasm.Type {
 		return t.OrNull()
 	}
 	if t != wasm.Bottom {
-		c.wrongOperand(c.peek(0), "a reference")
+		c.wrongOperand(c.peek(0), "a reference", 1)
 	}
 	return wasm.BottomRef.OrNull()
 }
@@ -122,6 +126,9 @@ func (c *Checker) topRef() wasm.Type {
 // unreachable makes the rest of the frame's stack polymorphic.
 func (c *Checker) unreachable() {
 	c.stack, c.top().unreachable = c.stack[:c.floor], true
+	if c.safe = c.floor; c.lenient {
+		c.markDead()
+	}
 }
 
 // giveUp ends the checking of an instruction that depends on an error reported elsewhere.
@@ -139,3 +146,14 @@ func (c *Checker) fail(code diag.Code, at wasm.Site, format string, args ...any)
 	c.giveUp()
 	return problem
 }
+
+// relyOn reports whether a is a subtype of b, where no value on the stack shows that this matters.
+func (c *Checker) relyOn(a, b wasm.Type) bool {
+	if c.trace != nil && a != b {
+		c.trace.Subtypings = append(c.trace.Subtypings, Subtyping{a, b, c.at})
+	}
+	return c.Types.Sub(a, b)
+}
+
+// relyOnAll is relyOn for two lists.
+func (c *Checker) relyOnAll(a, b []wasm.Type) bool { return slices.EqualFunc(a, b, c.relyOn) }

@@ -6,66 +6,42 @@ import (
 	"wattle/analysis/wasm"
 )
 
-func (c *Checker) local(in *wasm.Instr) {
-	index := wasm.Index(in.A)
-	if int(index) >= len(c.locals) {
-		if index != wasm.Unresolved {
-			c.fail(diag.UnknownIndex, c.here(), "there is no local %d; the function has %d, parameters included", index, len(c.locals))
-		}
-		c.giveUp()
-		return
-	}
-	t := c.locals[index]
-	if in.Op != wasm.OpLocalGet {
-		c.pop(t)
-	}
-	if in.Op != wasm.OpLocalSet {
-		c.push(t)
-	}
-	if !c.unset[index] {
-		return
-	}
-	if c.unset[index] = false; in.Op != wasm.OpLocalGet {
-		c.set = append(c.set, index)
-		return
-	}
-	c.report(diag.UninitializedLocal, c.here(),
-		"local %s may have no value here: %s cannot be null, so it must be set first, in this block or one around it", c.localName(index), c.names.Type(t)).
-		Note(c.owner.Nth(wasm.MemberTypePart, int(index)), "the local is declared here")
-}
-
-func (c *Checker) global(in *wasm.Instr) {
+func (c *Checker) global(in *wasm.Instr, info *wasm.Info) {
 	global := c.item(wasm.GlobalSpace, in.A)
 	if global == nil {
 		return
 	}
-	if in.Op == wasm.OpGlobalGet {
-		c.push(global.Type)
-		return
-	}
-	if owner := (wasm.Owner{Space: wasm.GlobalSpace, Index: wasm.Index(in.A)}); !global.Mutable {
-		c.fail(diag.Immutable, c.here(), "%s is immutable; declare it as (mut %s)", spell.Owner(c.Module, owner), c.names.Type(global.Type)).
+	kind := accessOf(info.Like)
+	if owner := (wasm.Owner{Space: wasm.GlobalSpace, Index: wasm.Index(in.A)}); kind != reading && !global.Mutable {
+		problem := c.fail(diag.Immutable, c.here(), "%s is immutable; declare it as (mut %s)", spell.Owner(c.Module, owner), c.names.Type(global.Type)).
 			Note(owner.Part(wasm.TypePart), "it is declared here")
+		if global.Import == nil && !global.Shared {
+			problem.Remedy(diag.MakeMutable, owner.Part(wasm.TypePart), "")
+		}
 	}
-	c.pop(global.Type)
+	switch {
+	case !global.Type.IsList() || info.Ordered:
+		c.access(info, kind, global.Type)
+	case kind == reading:
+		c.pushAll(c.Module.Unpacked(global.Type))
+	default:
+		c.pop(c.Module.Unpacked(global.Type)...)
+	}
 }
 
-func (c *Checker) tableAccess(in *wasm.Instr) {
+func (c *Checker) tableAccess(in *wasm.Instr, info *wasm.Info) {
 	table := c.item(wasm.TableSpace, in.A)
 	if table == nil {
 		return
 	}
 	switch address := table.Limits.Address(); in.Op {
-	case wasm.OpTableGet:
-		c.pop(address)
-		c.push(table.Type)
-	case wasm.OpTableSet:
-		c.pop(address, table.Type)
 	case wasm.OpTableGrow:
 		c.pop(table.Type, address)
 		c.push(address)
-	default:
+	case wasm.OpTableFill:
 		c.pop(address, table.Type, address)
+	default:
+		c.access(info, accessOf(info.Like), table.Type, address)
 	}
 }
 
@@ -75,7 +51,9 @@ func (c *Checker) bulkCopy(in *wasm.Instr) {
 		return
 	}
 	if in.Op == wasm.OpTableInit {
-		target, source = source, target
+		if target, source = source, target; source.Mode == wasm.Declarative {
+			c.cannotRead(c.here(), "`table.init` from a declarative segment")
+		}
 	}
 	c.copies(source.Type, target.Type)
 	to, from := target.Limits.Address(), source.Limits.Address()
@@ -84,7 +62,7 @@ func (c *Checker) bulkCopy(in *wasm.Instr) {
 
 // copies checks that elements of one type may be copied to where the other is held.
 func (c *Checker) copies(source, target wasm.Type) {
-	if !c.Types.Sub(source, target) {
+	if !c.relyOn(source, target) {
 		c.fail(diag.TypeMismatch, c.here(), "`%s` cannot copy elements of type %s to where %s is held",
 			c.instr().Op, c.names.Type(source), c.names.Type(target))
 	}

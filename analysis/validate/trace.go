@@ -4,8 +4,9 @@ import "wattle/analysis/wasm"
 
 // Value is an operand on the stack.
 type Value struct {
-	Type wasm.Type
-	From int32 // the instruction that gave it, which for a block's result is the opener; or NoInstr
+	Type  wasm.Type
+	From  int32     // the instruction that gave it, which for a block's result is the opener; or NoInstr
+	Known wasm.Type // what Binaryen infers, where that is narrower; otherwise Void
 }
 
 // NoInstr is the source of a value that unreachable code made up.
@@ -17,37 +18,57 @@ type Use struct {
 	Want wasm.Type
 }
 
-// Flow is a value that becomes the only result of a block.
+// Flow is a value that is passed to a block.
 type Flow struct {
 	Value
-	Block, By int32 // the block's opener, and the instruction that passes the value
+	Block, By int32 // the block's opener, or NoInstr for the function; and the instruction that passes the value
+	N         int32 // its position among those passed
+	ToStart   bool  // it is a parameter of a loop, not a result
+}
+
+// Subtyping is one that an instruction relies on, other than for its operands.
+type Subtyping struct {
+	Sub, Super wasm.Type
+	By         int32
 }
 
 // Trace is the validator's report on one body. Nothing else computes an instruction's type.
 type Trace struct {
-	Flows   []Flow
+	Flows      []Flow
+	Subtypings []Subtyping
+	Leniencies []Leniency
+	// Watch, unless it is nil, sees the innermost block's values before each instruction.
+	Watch func(instr int32, stack []Value, polymorphic bool)
+
 	steps   []step
 	uses    []Use
 	results []wasm.Type
 }
 
-type step struct{ uses, results, end int32 }
+type step struct{ uses, results, partner int32 }
 
 func (t *Trace) reset() {
-	t.Flows, t.steps, t.uses, t.results = t.Flows[:0], t.steps[:0], t.uses[:0], t.results[:0]
+	t.Flows, t.Subtypings, t.Leniencies = t.Flows[:0], t.Subtypings[:0], t.Leniencies[:0]
+	t.steps, t.uses, t.results = t.steps[:0], t.uses[:0], t.results[:0]
 }
 
 func (t *Trace) begin(instr int32) {
 	t.steps = append(t.steps, step{int32(len(t.uses)), int32(len(t.results)), instr})
 }
 
+// Len returns how many instructions were checked. That is none if an error hides the body's type.
+func (t *Trace) Len() int32 { return int32(len(t.steps) - 1) }
+
 // Operands returns what an instruction took from the stack, deepest first.
 func (t *Trace) Operands(instr int32) []Use { return t.uses[t.steps[instr].uses:t.steps[instr+1].uses] }
 
-// Results returns what an instruction left on the stack.
+// Results returns what an instruction left on the stack. Those of a block are its end's.
 func (t *Trace) Results(instr int32) []wasm.Type {
 	return t.results[t.steps[instr].results:t.steps[instr+1].results]
 }
 
 // End returns the instruction that closes a block. Any other instruction is its own end.
-func (t *Trace) End(instr int32) int32 { return t.steps[instr].end }
+func (t *Trace) End(instr int32) int32 { return max(t.steps[instr].partner, instr) }
+
+// Opener returns the instruction that opens the block which an end closes. Any other instruction is its own.
+func (t *Trace) Opener(instr int32) int32 { return min(t.steps[instr].partner, instr) }

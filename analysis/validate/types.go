@@ -10,13 +10,21 @@ const MaxSubtypeDepth = 63
 
 func (c *Checker) typeDef(index wasm.Index) {
 	def := c.Types.Def(index)
-	if def == nil || def.Merged {
+	if def == nil || def.Merged || !c.Types.Written(index) {
 		return
 	}
 	at := c.owner.Part(wasm.NamePart)
-	if group, _ := c.Types.Group(index); !def.Inlinable() || len(c.Module.Groups[group]) > 1 {
+	if group, _ := c.Types.Group(index); def.Kind == wasm.ContKind {
+		c.need(wasm.StackSwitching, at, "a continuation type")
+		c.continued(def)
+	} else if def.Kind != wasm.FuncKind || def.Open || len(def.Supers) > 0 || len(c.Module.Groups[group]) > 1 {
 		c.need(wasm.GC, at, "this type")
 	}
+	if def.Shared {
+		c.need(wasm.SharedEverything, at, "a shared type")
+	}
+	c.link(def, def.Describes, wasm.DescribesPart)
+	c.link(def, def.Descriptor, wasm.DescriptorPart)
 	if len(def.Results) > 1 {
 		c.need(wasm.MultiValue, at, "a second result")
 	}
@@ -26,12 +34,23 @@ func (c *Checker) typeDef(index wasm.Index) {
 		if c.valueType(t, at); t.HasIndex() {
 			c.inScope(t.Index(), at)
 		}
-		n++
+		if n++; def.Shared {
+			c.sharedType(t, at)
+		}
 	}
 	if len(def.Supers) > 1 {
 		c.report(diag.InvalidSubtype, c.owner.Nth(wasm.SuperPart, 1), "a type has at most one supertype")
 	} else if len(def.Supers) == 1 {
 		c.subtype(def, def.Supers[0])
+	}
+}
+
+func (c *Checker) continued(def *wasm.TypeDef) {
+	at := c.owner.Part(wasm.CompositePart)
+	if c.definition(wasm.FuncKind, def.Function.Index(), at) != nil {
+		if c.inScope(def.Function.Index(), at); def.Shared {
+			c.sharedType(def.Function, at)
+		}
 	}
 }
 
@@ -63,6 +82,10 @@ func (c *Checker) subtype(def *wasm.TypeDef, superIndex wasm.Index) {
 		refuse("type %s is final; declare it with (sub ...) to extend it", name)
 	case super.Kind != def.Kind:
 		refuse("%s type cannot extend %s, which is %s type", article(def.Kind), name, article(super.Kind))
+	case super.Shared != def.Shared:
+		refuse("a type is shared exactly if its supertype %s is", name)
+	case !c.Types.Sub(def.Function, super.Function):
+		refuse("the function type %s must be a subtype of that of %s", c.names.Heap(def.Function), name)
 	case c.Types.Depth(c.owner.Index) == MaxSubtypeDepth+1:
 		refuse("a type can have at most %d supertypes above it", MaxSubtypeDepth)
 	case len(def.Fields) < len(super.Fields):
@@ -71,12 +94,12 @@ func (c *Checker) subtype(def *wasm.TypeDef, superIndex wasm.Index) {
 		refuse("the parameters %s must accept those of %s, which are %s", c.names.List(def.Params), name, c.names.List(super.Params))
 	case !c.Types.AllSub(def.Results, super.Results):
 		refuse("the results %s must fit those of %s, which are %s", c.names.List(def.Results), name, c.names.List(super.Results))
-	default:
-		c.inheritedFields(def, super, declared)
+	case c.inheritedFields(def, super, declared) && len(c.problems) == 0:
+		c.inheritedLinks(def, super, declared)
 	}
 }
 
-func (c *Checker) inheritedFields(def, super *wasm.TypeDef, declared wasm.Owner) {
+func (c *Checker) inheritedFields(def, super *wasm.TypeDef, declared wasm.Owner) (fit bool) {
 	for n, inherited := range super.Fields {
 		field, rule := def.Fields[n], ""
 		switch {
@@ -89,9 +112,13 @@ func (c *Checker) inheritedFields(def, super *wasm.TypeDef, declared wasm.Owner)
 		default:
 			continue
 		}
-		c.report(diag.InvalidSubtype, c.owner.Nth(wasm.MemberTypePart, n), "this is %s, but it is %s in the supertype %s; %s",
+		problem := c.report(diag.InvalidSubtype, c.owner.Nth(wasm.MemberTypePart, n), "this is %s, but it is %s in the supertype %s; %s",
 			c.names.FieldType(field), c.names.FieldType(inherited), c.names(declared.Index), rule).
 			Note(declared.Nth(wasm.MemberTypePart, n), "the inherited field is declared here")
-		return
+		if !field.Mutable && !inherited.Mutable {
+			c.tellApart(problem, field.Type, inherited.Type)
+		}
+		return false
 	}
+	return true
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // Features is a set of extensions to Wasm 1.0.
-type Features uint32
+type Features uint64
 
 // The features.
 const (
@@ -26,11 +26,32 @@ const (
 	RelaxedSIMD
 	Threads
 	LegacyExceptions
-	endOfFeatures
+	CustomDescriptors
+	CustomPageSizes
+	WideArithmetic
+	StackSwitching
+	CompactImports
+	SharedEverything
+	AcquireRelease
+	Multibyte
+	HalfPrecision
+	Strings
 
-	Wasm2       = TailCall - 1
-	Wasm3       = Threads - 1
-	AllFeatures = endOfFeatures - 1
+	// ExactTypes alone is not a use of custom descriptors, since Binaryen prints the types that it infers.
+	ExactTypes
+	// Tuples and the rest are syntax that only a dialect has.
+	Tuples
+	PayloadPops
+	StackPops
+)
+
+// Sets of features.
+const (
+	Wasm2           = TailCall - 1
+	Wasm3           = Threads - 1
+	DefaultFeatures = CustomDescriptors - 1
+	AllFeatures     = Tuples - 1
+	Dialects        = Tuples | PayloadPops | StackPops
 )
 
 var featureNames = []struct {
@@ -54,6 +75,16 @@ var featureNames = []struct {
 	{"relaxed-simd", RelaxedSIMD, SIMD},
 	{"threads", Threads, 0},
 	{"legacy-exceptions", LegacyExceptions, 0},
+	{"custom-descriptors", CustomDescriptors | ExactTypes, ReferenceTypes | FunctionReferences | GC},
+	{"custom-page-sizes", CustomPageSizes, 0},
+	{"wide-arithmetic", WideArithmetic, MultiValue},
+	{"stack-switching", StackSwitching, ReferenceTypes | FunctionReferences | Exceptions},
+	{"compact-imports", CompactImports, 0},
+	{"shared-everything-threads", SharedEverything, Threads},
+	{"acquire-release-atomics", AcquireRelease, Threads},
+	{"multibyte", Multibyte, ReferenceTypes | FunctionReferences | GC},
+	{"fp16", HalfPrecision, SIMD},
+	{"strings", Strings, ReferenceTypes},
 	{"wasm1", 0, 0},
 	{"wasm2", Wasm2, 0},
 	{"wasm3", Wasm3, 0},
@@ -68,6 +99,15 @@ func (f Features) String() string {
 		}
 	}
 	return "wasm1"
+}
+
+// FeatureNames yields what ParseFeatures accepts.
+func FeatureNames(yield func(string) bool) {
+	for _, row := range featureNames {
+		if !yield(row.name) {
+			return
+		}
+	}
 }
 
 // ParseFeatures reads a comma-separated list of names. A feature brings those it builds on.

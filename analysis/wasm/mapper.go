@@ -33,6 +33,7 @@ func (m Mapper) TypeDef(def TypeDef) TypeDef {
 		def.Fields[i].Type = m.Type(def.Fields[i].Type)
 	}
 	def.Params, def.Results = m.Types(def.Params), m.Types(def.Results)
+	def.Describes, def.Descriptor, def.Function = m.Type(def.Describes), m.Type(def.Descriptor), m.Type(def.Function)
 	return def
 }
 
@@ -48,40 +49,46 @@ func (m Mapper) Item(space Space, item Item) Item {
 	return item
 }
 
-// Body makes dst a mapped copy of src, reusing its memory.
-func (m Mapper) Body(dst, src *Body) {
-	dst.Instrs = append(dst.Instrs[:0], src.Instrs...)
-	dst.Extra = append(dst.Extra[:0], src.Extra...)
-	dst.Names = append(dst.Names[:0], src.Names...)
-	dst.Locals = dst.Locals[:0]
-	for _, t := range src.Locals {
-		dst.Locals = append(dst.Locals, m.Type(t))
+// Body maps a body in place.
+func (m Mapper) Body(body *Body) {
+	for n, t := range body.Locals {
+		body.Locals[n] = m.Type(t)
 	}
-	for i := range dst.Instrs {
-		if in := &dst.Instrs[i]; in.Op.Info().Form >= IndicesForm {
-			m.instr(dst, in)
+	for i := range body.Instrs {
+		if in := &body.Instrs[i]; in.Op.Info().Form >= IndicesForm {
+			m.Instr(body, in)
 		}
 	}
 }
 
-func (m Mapper) instr(body *Body, in *Instr) {
+// Instr maps an instruction of body in place.
+func (m Mapper) Instr(body *Body, in *Instr) {
 	info := in.Op.Info()
 	m.index(info.A, &in.A)
 	m.index(info.B, &in.B)
-	switch info.Form {
-	case BlockForm, HeapForm, RefForm, SelectForm:
-		m.word(&in.A)
-	case BranchCastForm:
-		m.word(&in.B)
-		m.word(&in.C)
-	case TryTableForm:
-		m.word(&in.A)
-		for clause := range slices.Chunk(body.List(in), CatchWords) {
-			if clause[0]&CatchAll == 0 {
-				m.index(TagSpace, &clause[1])
+	for _, slot := range in.TypeSlots() {
+		if slot != nil {
+			*slot = uint32(m.Type(Type(*slot)))
+		}
+	}
+	if info.Form == TryTableForm || info.Form == ResumeForm {
+		for clause := range body.Clauses(in) {
+			if tag := clause.Tag(); tag != nil {
+				m.index(TagSpace, tag)
 			}
 		}
 	}
+}
+
+// TypeSlots returns the immediates of in that hold a Type. The rest are nil.
+func (in *Instr) TypeSlots() (slots [2]*uint32) {
+	switch in.Op.Info().Form {
+	case BlockForm, TryTableForm, HeapForm, RefForm, SelectForm, PopForm:
+		slots[0] = &in.A
+	case BranchCastForm:
+		slots[0], slots[1] = &in.B, &in.C
+	}
+	return slots
 }
 
 func (m Mapper) index(space Space, slot *uint32) {
@@ -90,8 +97,6 @@ func (m Mapper) index(space Space, slot *uint32) {
 	}
 }
 
-func (m Mapper) word(slot *uint32) { *slot = uint32(m.Type(Type(*slot))) }
-
 // Mentions yields each defined type that def refers to.
 func (def *TypeDef) Mentions(yield func(Index) bool) {
 	visit := func(t Type) bool { return !t.HasIndex() || yield(t.Index()) }
@@ -99,6 +104,9 @@ func (def *TypeDef) Mentions(yield func(Index) bool) {
 		if !yield(super) {
 			return
 		}
+	}
+	if !visit(def.Describes) || !visit(def.Descriptor) || !visit(def.Function) {
+		return
 	}
 	for t := range def.Members {
 		if !visit(t) {

@@ -2,65 +2,23 @@
 // table of instructions. It knows neither the text nor the binary format.
 package wasm
 
-// Index identifies an entry of an index space. Passes never renumber: an
-// index stays with its entry until the module is written out.
-type Index uint32
-
-// Unresolved stands for an index whose error has been reported already.
-// Whatever depends on it is accepted, so that one mistake gives one error.
-const Unresolved Index = 1<<26 - 1
-
-// Space is an index space, or another list of a module's declarations.
-type Space uint8
-
-// The spaces. Those from FuncSpace to StartSpace hold Items.
-const (
-	NoSpace Space = iota
-	FuncSpace
-	TableSpace
-	MemorySpace
-	GlobalSpace
-	TagSpace
-	ElemSpace
-	DataSpace
-	ExportSpace
-	StartSpace
-	TypeSpace
-	FieldSpace
-	LocalSpace
-	LabelSpace
+import (
+	"maps"
+	"slices"
 )
-
-var spaceWords = [...]struct{ keyword, noun string }{
-	FuncSpace:   {"func", "function"},
-	TableSpace:  {"table", "table"},
-	MemorySpace: {"memory", "memory"},
-	GlobalSpace: {"global", "global"},
-	TagSpace:    {"tag", "tag"},
-	ElemSpace:   {"elem", "element segment"},
-	DataSpace:   {"data", "data segment"},
-	ExportSpace: {"export", "export"},
-	StartSpace:  {"start", "start function"},
-	TypeSpace:   {"type", "type"},
-	FieldSpace:  {"field", "field"},
-	LocalSpace:  {"local", "local"},
-	LabelSpace:  {"label", "label"},
-}
-
-func (s Space) String() string { return spaceWords[s].noun }
-
-// Keyword returns the word that declares an entry of s.
-func (s Space) Keyword() string { return spaceWords[s].keyword }
-
-// External reports whether entries of s can be imported and exported.
-func (s Space) External() bool { return FuncSpace <= s && s <= TagSpace }
 
 // Module holds a module's declarations. Code is kept apart, in one Body for
 // each item that has any, so that an edit to code leaves the Module as it is.
+//
+// Wherever there is a Name, an Alias that is not empty takes its place in a binary's name section.
 type Module struct {
-	Types  []TypeDef
-	Groups [][]Index // the rec groups, in the order in which types are written
-	Items  [StartSpace + 1][]Item
+	Name, Alias string
+	Types       []TypeDef
+	Groups      [][]Index // the rec groups, in the order in which types are written
+	Items       [StartSpace + 1][]Item
+	Imports     []Owner // in their order, across spaces
+	Customs     []Custom
+	Followers   map[Owner][]Index // items that a pass added, and that are written right after another
 }
 
 // Item returns an entry of a space, or nil if there is none.
@@ -87,22 +45,53 @@ func (m *Module) Declaration(i Index) Index {
 	return i
 }
 
-// Positions returns the number that each type has when the module is written out.
-func (m *Module) Positions() []Index {
-	positions, next := make([]Index, len(m.Types)), Index(0)
-	for _, group := range m.Groups {
-		for _, i := range group {
-			positions[i] = next
-			next++
+// Owners yields the items of some spaces that have not been removed, in the order in which they are written.
+func (m *Module) Owners(spaces ...Space) func(yield func(Owner, *Item) bool) {
+	return func(yield func(Owner, *Item) bool) {
+		visit := func(space Space, i Index) bool {
+			item := &m.Items[space][i]
+			return item.Removed || yield(Owner{space, i}, item)
+		}
+		for _, space := range spaces {
+			for i := range Index(len(m.Items[space])) {
+				if !m.Items[space][i].Follows && !visit(space, i) {
+					return
+				}
+				for _, follower := range m.Followers[Owner{space, i}] {
+					if !visit(space, follower) {
+						return
+					}
+				}
+			}
 		}
 	}
-	for i := range positions {
-		positions[i] = positions[m.Declaration(Index(i))]
-	}
-	return positions
 }
 
-// Kind tells function, struct and array types apart.
+// Clone returns a copy of m whose types and items can be replaced, and added to.
+func (m *Module) Clone() *Module {
+	clone := *m
+	clone.Types, clone.Groups, clone.Followers = slices.Clone(m.Types), slices.Clone(m.Groups), maps.Clone(m.Followers)
+	for space := range m.Items {
+		clone.Items[space] = slices.Clone(m.Items[space])
+	}
+	return &clone
+}
+
+// Add appends an item, and returns it as an owner.
+func (m *Module) Add(space Space, item Item) Owner {
+	m.Items[space] = append(m.Items[space], item)
+	return Owner{space, Index(len(m.Items[space]) - 1)}
+}
+
+// Unpacked returns the values that a local or global of type t holds: the elements of a tuple, or t alone.
+func (m *Module) Unpacked(t Type) []Type {
+	if t.IsList() && int(t.Index()) < len(m.Types) {
+		return m.Types[t.Index()].Results
+	}
+	return []Type{t}
+}
+
+// Kind tells the forms of defined type apart.
 type Kind uint8
 
 // The kinds of defined type.
@@ -111,39 +100,51 @@ const (
 	FuncKind
 	StructKind
 	ArrayKind
+	ContKind
+	TupleKind // Binaryen's; it is implicit, its elements are its Results, and it is in no group
 )
 
-func (k Kind) String() string { return [...]string{"unknown", "function", "struct", "array"}[k] }
+func (k Kind) String() string {
+	return [...]string{"unknown", "function", "struct", "array", "continuation", "tuple"}[k]
+}
 
-// TypeDef is a defined type.
+// TypeDef is a defined type. One that is in no group is not written out.
 type TypeDef struct {
-	Name     string
-	Kind     Kind
-	Open     bool // not final
-	Implicit bool // added by an inline signature
-	Merged   bool // stands for Into, and is in no group
-	Into     Index
-	Supers   []Index
-	Params   []Type
-	Results  []Type
-	Fields   []Field // an array has one
+	Name, Alias string
+	Kind        Kind
+	Open        bool // not final
+	Shared      bool
+	Implicit    bool // added by an inline signature
+	Brand       bool // added only to tell its rec group from another
+	Removed     bool // by a pass
+	Merged      bool // stands for Into
+	Into        Index
+	// These name other types by a reference to them, or are Void.
+	Describes, Descriptor, Function Type
+
+	Supers  []Index
+	Params  []Type
+	Results []Type
+	Fields  []Field // an array has one
 }
 
 // Inlinable reports whether an inline signature can stand for def, if def is alone in its group.
 func (def *TypeDef) Inlinable() bool {
-	return def.Kind == FuncKind && !def.Open && len(def.Supers) == 0
+	return def.Kind == FuncKind && !def.Open && !def.Shared && len(def.Supers) == 0 && def.Describes|def.Descriptor == Void
 }
 
 // Field is a field of a struct, or the element of an array.
 type Field struct {
-	Name    string
-	Type    Type
-	Mutable bool
+	Name, Alias string
+	Type        Type
+	Mutable     bool
+	Was         uint16 // one more than its position in the source, once a pass has moved it
 }
 
 // Item is any declaration other than a type. Its space decides which members count.
 type Item struct {
 	Name    string // an export's is its external name
+	Alias   string
 	Import  *Import
 	Limits  Limits // table, memory
 	Sig     Index  // function, tag
@@ -152,18 +153,44 @@ type Item struct {
 	Of      Space  // the space of Target
 	Mode    Mode   // segment
 	Mutable bool   // global
+	Shared  bool   // global, table, memory
+	Exact   bool   // imported function
+	Poppy   bool   // a function that is annotated as Poppy code
+	Indices bool   // an element segment that is written as a list of functions
 	Broken  bool   // has a syntax error, so only its name is known
+	Follows bool   // it is among the Followers
+	Removed bool   // by a pass
 }
 
 // Import names where an item comes from.
-type Import struct{ Module, Name string }
+type Import struct {
+	Module, Name string
+	Compact      bool // it is one of several under one module name
+}
+
+// IsCallWithoutEffects reports whether i is the intrinsic that Binaryen lowers to a plain call. No host provides it.
+func (i *Import) IsCallWithoutEffects() bool {
+	return i != nil && i.Module == "binaryen-intrinsics" && i.Name == "call.without.effects"
+}
 
 // Limits bound the size of a table or memory.
 type Limits struct {
-	Min, Max uint64
-	HasMax   bool
-	Is64     bool
-	Shared   bool
+	Min, Max    uint64
+	HasMax      bool
+	Is64        bool
+	HasPageSize bool
+	PageSize    uint8 // log2
+}
+
+// DefaultPageBits is log2 of the size of a page, unless a memory gives its own.
+const DefaultPageBits = 16
+
+// PageBits returns log2 of the size of a memory's page.
+func (l Limits) PageBits() int {
+	if l.HasPageSize {
+		return int(l.PageSize)
+	}
+	return DefaultPageBits
 }
 
 // Address returns the type that indexes the table or memory.

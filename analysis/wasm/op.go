@@ -18,6 +18,12 @@ type Info struct {
 	Feature   Features
 	Doc       string
 
+	// Like is the instruction whose typing rule and meaning this one shares, as
+	// struct.atomic.get does those of struct.get. It is often the instruction itself.
+	Like Op
+	// OnArray is the form of a load or store that takes an array for its memory, or 0.
+	OnArray Op
+
 	// Fixed says that Params and Results, read from Signature, are the whole typing rule.
 	Fixed           bool
 	Params, Results []Type
@@ -29,6 +35,8 @@ type Immediates struct {
 	A, B  Space // of the indices in those slots
 	Align uint8 // the natural alignment, log2
 	Lanes uint8
+	// Ordered says that a memory order comes first.
+	Ordered bool
 }
 
 // Form is a layout of immediates in an Instr.
@@ -37,24 +45,27 @@ type Form uint8
 // The forms. Those from IndicesForm on may hold an index other than a label.
 const (
 	PlainForm      Form = iota
-	FenceForm           // a zero byte in the binary format
 	I32Form             // Wide: the bits
 	I64Form             // Wide: the bits
 	F32Form             // Wide: the bits
 	F64Form             // Wide: the bits
-	V128Form            // List: four words
-	ShuffleForm         // List: sixteen lanes in four words
+	V128Form            // Bytes
+	ShuffleForm         // Bytes
+	StringForm          // Bytes
 	LaneForm            // Lane
 	LabelsForm          // List: labels, the default last
+	TupleForm           // A: how many values; B: which one, for tuple.extract
 	IndicesForm         // A, and perhaps B
 	CountForm           // A: type; B: a count
 	IndirectForm        // A: type; B: table
-	MemoryForm          // A: memory; Wide: offset; Align; Lane, if it has Lanes
+	MemoryForm          // A: memory, or array type; Wide: offset; Align; Lane, if it has Lanes
 	BlockForm           // A: block type
 	TryTableForm        // A: block type; List: clauses
+	ResumeForm          // A: type; List: clauses
 	HeapForm            // A: a nullable Type
 	RefForm             // A: a Type; nullable adds one to the opcode
 	SelectForm          // A: a Type or Void; B: how many were given; C: 1 if typed
+	PopForm             // A: a Type; B: 1 if it is a catch's payload
 	BranchCastForm      // A: label; B, C: source and target Type
 )
 
@@ -85,9 +96,11 @@ type row struct {
 }
 
 var (
-	plain  = Immediates{}
-	block  = Immediates{Form: BlockForm}
-	member = two(TypeSpace, FieldSpace)
+	plain      = Immediates{}
+	block      = Immediates{Form: BlockForm}
+	member     = two(TypeSpace, FieldSpace)
+	branchCast = Immediates{Form: BranchCastForm, A: LabelSpace}
+	resume     = Immediates{Form: ResumeForm, A: TypeSpace}
 )
 
 func form(f Form) Immediates     { return Immediates{Form: f} }
@@ -102,20 +115,63 @@ func memLane(align uint8) Immediates {
 	return imm
 }
 
-var table, byName = buildTable(slices.Concat(ruledRows[:], storageRows, numericRows, vectorRows, atomicRows))
+func ordered(imm Immediates) Immediates {
+	imm.Ordered = true
+	return imm
+}
 
-func buildTable(rows []row) ([]Info, map[string]Op) {
-	infos, ops := make([]Info, len(rows)), make(map[string]Op, len(rows))
+// variant is an instruction that is typed like another.
+type variant struct {
+	name    string
+	code    uint32
+	like    Op
+	feature Features
+	doc     string
+}
+
+var table, byName = buildTable(slices.Concat(ruledRows[:], storageRows, numericRows, vectorRows, atomicRows, proposalRows), variants)
+
+func buildTable(rows []row, variants []variant) ([]Info, map[string]Op) {
+	const room = 128
+	infos, ops := make([]Info, 0, len(rows)+room), make(map[string]Op, len(rows)+room)
+	add := func(info Info) Op {
+		op := Op(len(infos))
+		if infos = append(infos, info); ops[info.Name] == 0 {
+			ops[info.Name] = op
+		}
+		return op
+	}
+	signatures := map[string][]Type{}
+	typesOf := func(list string) []Type {
+		if _, known := signatures[list]; !known {
+			signatures[list] = signatureTypes(list)
+		}
+		return signatures[list]
+	}
 	for i, r := range rows {
-		infos[i] = Info{
+		info := Info{
 			Name: r.name, Code: r.code, Immediates: r.imm, Signature: r.signature,
-			Effects: r.effects, Feature: r.feature, Doc: r.doc, Fixed: i >= len(ruledRows),
+			Effects: r.effects, Feature: r.feature, Doc: r.doc, Like: Op(i), Fixed: i >= len(ruledRows),
 		}
-		if infos[i].Fixed {
+		if info.Ordered = info.Ordered || r.feature == Threads && !strings.HasPrefix(r.name, "memory."); info.Fixed {
 			params, results, _ := strings.Cut(r.signature, "->")
-			infos[i].Params, infos[i].Results = signatureTypes(params), signatureTypes(results)
+			info.Params, info.Results = typesOf(params), typesOf(results)
 		}
-		ops[r.name] = Op(i)
+		add(info)
+	}
+	for _, v := range variants {
+		info := infos[v.like]
+		info.Name, info.Code, info.Feature, info.Doc = v.name, v.code, info.Feature|v.feature, v.doc
+		if strings.Contains(v.name, ".atomic.") {
+			info.Ordered, info.Effects = true, info.Effects&^Constant|Writes
+		}
+		add(info)
+	}
+	for i := range rows {
+		if info := infos[i]; info.Form == MemoryForm && info.Feature != Threads && info.Lanes == 0 {
+			info.A, info.Feature, info.Like = TypeSpace, info.Feature|Multibyte, Op(len(infos))
+			infos[i].OnArray = add(info)
+		}
 	}
 	return infos, ops
 }
@@ -123,6 +179,8 @@ func buildTable(rows []row) ([]Info, map[string]Op) {
 func signatureTypes(list string) (types []Type) {
 	for word := range strings.FieldsSeq(list) {
 		t := Address
+		word, shared := strings.CutPrefix(word, "shared:")
+		word, nullable := strings.CutSuffix(word, "?")
 		for _, builtin := range Builtins {
 			switch word {
 			case builtin.Shorthand:
@@ -130,6 +188,9 @@ func signatureTypes(list string) (types []Type) {
 			case builtin.Name:
 				t = builtin.Type
 			}
+		}
+		if t.IsRef() {
+			t = t.WithShared(shared).WithNull(nullable || t.Nullable())
 		}
 		types = append(types, t)
 	}
@@ -140,6 +201,49 @@ func signatureTypes(list string) (types []Type) {
 func (op Op) Info() *Info { return &table[op] }
 
 func (op Op) String() string { return table[op].Name }
+
+// Like returns the instruction whose meaning op shares.
+func (op Op) Like() Op { return table[op].Like }
+
+// Opens reports whether op starts a block.
+func (op Op) Opens() bool { return OpBlock <= op && op <= OpTry }
+
+// Continues reports whether op starts another arm of a block.
+func (op Op) Continues() bool { return OpElse <= op && op <= OpCatchAll }
+
+// Closes reports whether op ends a block or an expression.
+func (op Op) Closes() bool { return op == OpEnd || op == OpDelegate }
+
+// Structural reports whether op opens, continues or closes a block.
+func (op Op) Structural() bool { return OpBlock <= op && op <= OpDelegate }
+
+// Follows reports whether op may come after an arm that was started by arm.
+func (op Op) Follows(arm Op) bool {
+	switch op {
+	case OpElse:
+		return arm == OpIf
+	case OpCatch, OpCatchAll:
+		return arm == OpTry || arm == OpCatch
+	case OpDelegate:
+		return arm == OpTry
+	}
+	return op == OpEnd
+}
+
+// HasList reports whether op keeps immediates in Extra.
+func (op Op) HasList() bool {
+	switch table[op].Form {
+	case V128Form, ShuffleForm, StringForm, LabelsForm, TryTableForm, ResumeForm:
+		return true
+	}
+	return false
+}
+
+// TakesHint reports whether op can have a branch hint.
+func (op Op) TakesHint() bool { return op == OpIf || op == OpBrIf }
+
+// Named returns the instruction with a name that is known to be in the table.
+func Named(name string) Op { return byName[name] }
 
 // Lookup finds an instruction by its name.
 func Lookup(name string) (Op, bool) {

@@ -4,7 +4,7 @@ var atomicRows = []row{
 	{"memory.atomic.notify", 0xFE_0000, mem(2), "addr i32 -> i32", Traps | Reads | Writes, Threads, "Wakes threads that wait on an address, and gives how many."},
 	{"memory.atomic.wait32", 0xFE_0001, mem(2), "addr i32 i64 -> i32", Traps | Reads | Writes, Threads, "Waits on an address while it holds a 32-bit value, up to a timeout."},
 	{"memory.atomic.wait64", 0xFE_0002, mem(3), "addr i64 i64 -> i32", Traps | Reads | Writes, Threads, "Waits on an address while it holds a 64-bit value, up to a timeout."},
-	{"atomic.fence", 0xFE_0003, form(FenceForm), "->", Reads | Writes, Threads, "Orders the memory accesses around it."},
+	{"atomic.fence", 0xFE_0003, plain, "->", Reads | Writes, Threads, "Orders the memory accesses around it."},
 	{"i32.atomic.load", 0xFE_0010, mem(2), "addr -> i32", Traps | Reads, Threads, "Loads 32 bits atomically."},
 	{"i64.atomic.load", 0xFE_0011, mem(3), "addr -> i64", Traps | Reads, Threads, "Loads 64 bits atomically."},
 	{"i32.atomic.load8_u", 0xFE_0012, mem(0), "addr -> i32", Traps | Reads, Threads, "Loads 8 bits atomically."},

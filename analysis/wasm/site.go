@@ -36,6 +36,9 @@ const (
 	TargetPart                 // the index in an export, a start or a segment
 	ImportPart                 // the word import
 	SuperPart                  // supertype N
+	DescribesPart              // the clause
+	DescriptorPart             // the clause
+	CompositePart              // the struct, array, func or cont clause of a type
 	MemberPart                 // the clause that declares field, parameter or local N
 	MemberNamePart             // the name in that clause
 	MemberTypePart             // the value type in that clause

@@ -9,6 +9,8 @@ const (
 	refBit      Type = 1 << 27
 	nullBit     Type = 1 << 28
 	indexBit    Type = 1 << 29
+	exactBit    Type = 1 << 30 // of a defined type: no subtypes
+	sharedBit   Type = 1 << 31 // of an abstract type; a defined type says so itself
 )
 
 // The types that are not references.
@@ -39,17 +41,51 @@ const (
 	NoExtern
 	Exn
 	NoExn
+	Cont
+	NoCont
+	String
+	Waitqueue
+	NoWaitqueue
 	BottomRef // a reference in unreachable code, which fits every hierarchy
 )
 
 // RefTo returns the non-null reference to a defined type.
 func RefTo(i Index) Type { return refBit | indexBit | Type(i) }
 
-// BlockOf returns the block type that takes its signature from a function type.
-func BlockOf(i Index) Type { return indexBit | Type(i) }
+// ListOf returns a tuple, or the block type that takes its signature from a function type.
+func ListOf(i Index) Type { return indexBit | Type(i) }
+
+// IsList reports whether t came from ListOf.
+func (t Type) IsList() bool { return t&(indexBit|refBit) == indexBit }
+
+// IsExact reports whether t admits no subtype of the type that it names.
+func (t Type) IsExact() bool { return t&exactBit != 0 }
+
+// Exact returns the reference t without its subtypes.
+func (t Type) Exact() Type { return t | exactBit }
+
+// Inexact returns the reference t with its subtypes.
+func (t Type) Inexact() Type { return t &^ exactBit }
+
+// ExactLike returns the reference t, exact if other is.
+func (t Type) ExactLike(other Type) Type { return t&^exactBit | other&exactBit }
+
+// IsShared reports whether t is a shared abstract reference.
+func (t Type) IsShared() bool { return t&sharedBit != 0 }
+
+// WithShared returns the abstract reference t, shared or not.
+func (t Type) WithShared(shared bool) Type {
+	if shared {
+		return t | sharedBit
+	}
+	return t &^ sharedBit
+}
 
 // IsRef reports whether t is a reference.
 func (t Type) IsRef() bool { return t&refBit != 0 }
+
+// IsMadeUp reports whether t is that of an operand in unreachable code, which no text can name.
+func (t Type) IsMadeUp() bool { return t == Bottom || t.NonNull() == BottomRef }
 
 // IsPacked reports whether t is i8 or i16.
 func (t Type) IsPacked() bool { return t == I8 || t == I16 }
@@ -100,7 +136,7 @@ type Builtin struct {
 	Feature   Features
 }
 
-// Builtins lists the number, vector, packed and abstract heap types.
+// Builtins lists the number, vector, packed and abstract heap types, in the order of their constants.
 var Builtins = []Builtin{
 	{I32, "i32", "", 0x7F, 0},
 	{I64, "i64", "", 0x7E, 0},
@@ -121,14 +157,42 @@ var Builtins = []Builtin{
 	{NoExtern, "noextern", "nullexternref", 0x72, GC},
 	{Exn, "exn", "exnref", 0x69, Exceptions},
 	{NoExn, "noexn", "nullexnref", 0x74, Exceptions},
+	{Cont, "cont", "contref", 0x68, StackSwitching},
+	{NoCont, "nocont", "nullcontref", 0x75, StackSwitching},
+	{String, "string", "stringref", 0x67, Strings},
+	{Waitqueue, "waitqueue", "", 0x5C, SharedEverything},
+	{NoWaitqueue, "nowaitqueue", "", 0x5B, SharedEverything},
 }
 
 // Builtin returns the row of t, or of its heap type. Defined types have none.
 func (t Type) Builtin() *Builtin {
-	for i := range Builtins {
-		if Builtins[i].Type == t.NonNull() {
-			return &Builtins[i]
-		}
+	const firstHeap = I16
+	switch n := t & payloadMask; {
+	case t.HasIndex():
+	case t.IsRef() && n < BottomRef-Any:
+		return &Builtins[firstHeap+n]
+	case !t.IsRef() && I32 <= n && n <= I16:
+		return &Builtins[n-I32]
 	}
 	return nil
+}
+
+// Features returns what a module needs to write t.
+func (t Type) Features() (features Features) {
+	switch builtin := t.Builtin(); {
+	case t.IsList():
+		return Tuples
+	case builtin != nil:
+		features = builtin.Feature
+	}
+	if t.HasIndex() || !t.Defaultable() {
+		features |= FunctionReferences
+	}
+	if t.IsExact() {
+		features |= ExactTypes
+	}
+	if t.IsShared() {
+		features |= SharedEverything
+	}
+	return features
 }

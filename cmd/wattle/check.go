@@ -1,57 +1,79 @@
 package main
 
 import (
-	"bufio"
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"wattle/analysis/snapshot"
+	"wattle/analysis/diag"
+	"wattle/analysis/parallel"
 )
 
 func checkCommand() *cobra.Command {
-	var flags moduleFlags
-	var format string
 	cmd := &cobra.Command{
-		Use: "check PATH...", Short: "Report the errors in files, folders, or - for standard input",
+		Use: "check PATH...", Short: "Report the errors in .wat, .wast and .wasm files, folders, or - for standard input",
 		Example: "  wattle check module.wat\n  wattle check --format json src/",
-		Args:    cobra.MinimumNArgs(1), PreRun: collectRarely,
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			options, err := flags.options()
-			if err != nil {
-				return err
-			}
-			report, ok := map[string]reporter{"text": reportText, "json": reportJSON}[format]
-			if !ok {
-				return fmt.Errorf("unknown format %q; use text or json", format)
-			}
-			return check(cmd, paths, options, report)
-		},
+		Args:    cobra.MinimumNArgs(1),
 	}
-	flags.register(cmd)
-	cmd.Flags().StringVar(&format, "format", "text", "text, or json for one object a line")
+	o, format := newOptions(cmd, false), formatFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if *format == jsonFormat {
+			return check(cmd.Context(), paths, o, reportJSON)
+		}
+		return check(cmd.Context(), paths, o, reportText)
+	}
 	return cmd
 }
 
+const jsonFormat = "json"
+
+func formatFlag(cmd *cobra.Command) *string {
+	format := "text"
+	cmd.Flags().Func("format", "text, or json for one object a line (`name`)", func(value string) error {
+		if format = value; value != "text" && value != jsonFormat {
+			return fmt.Errorf("unknown format %q; use text or json", value)
+		}
+		return nil
+	})
+	return &format
+}
+
 // check goes on after a file that it cannot read, and fails for that at the end.
-func check(cmd *cobra.Command, paths []string, options snapshot.Options, report reporter) error {
-	out := bufio.NewWriter(os.Stdout)
-	var failures []error
+func check(ctx context.Context, paths []string, o *options, report reporter) error {
+	type outcome struct {
+		report  []byte
+		invalid bool
+		failure error
+	}
+	files, failures := expand(paths, ".wat", ".wast", ".wasm")
 	invalid := false
-	for _, path := range paths {
-		files, err := expand(path)
-		failures = append(failures, err)
-		for _, file := range files {
-			in, err := load(cmd, file, options)
-			if failures = append(failures, err); err == nil {
-				report(out, in)
-				invalid = invalid || snapshot.HasErrors(in.diagnostics)
+	err := parallel.Ordered(ctx, files, func(out *bytes.Buffer, path string) outcome {
+		in, err := load(ctx, path, o)
+		if err != nil {
+			return outcome{failure: err}
+		}
+		for n := range in.diagnostics {
+			if d := &in.diagnostics[n]; d.Code == diag.Dialect { // other tools will refuse the file
+				d.Severity = diag.Error
 			}
 		}
-	}
-	if err := errors.Join(append(failures, out.Flush())...); err != nil || !invalid {
+		out.Reset()
+		report(out, in)
+		return outcome{out.Bytes(), in.hasErrors(), nil}
+	}, func(checked outcome) (err error) {
+		if invalid = invalid || checked.invalid; !errors.Is(failures, checked.failure) {
+			failures = errors.Join(failures, checked.failure)
+		}
+		if len(checked.report) > 0 {
+			_, err = os.Stdout.Write(checked.report)
+		}
+		return err
+	})
+	if err = errors.Join(failures, err); err != nil || !invalid {
 		return err
 	}
 	return errInput

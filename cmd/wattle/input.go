@@ -1,77 +1,136 @@
 package main
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
-	"github.com/spf13/cobra"
-
+	"wattle/analysis/binary"
+	"wattle/analysis/config"
 	"wattle/analysis/diag"
 	"wattle/analysis/document"
+	"wattle/analysis/file"
 	"wattle/analysis/snapshot"
 	"wattle/analysis/source"
-	"wattle/analysis/wasm"
+	"wattle/analysis/validate"
+	"wattle/optimizer"
 )
 
-// moduleFlags are those of every command that reads a module.
-type moduleFlags struct{ profile, features string }
-
-func (f *moduleFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.profile, "profile", "auto", "the rules to check against: auto or standard")
-	cmd.Flags().StringVar(&f.features, "features", "", "the exact `list` of features allowed, such as wasm2,tail-call")
-}
-
-func (f *moduleFlags) options() (options snapshot.Options, err error) {
-	if f.profile != "auto" && f.profile != "standard" {
-		return options, fmt.Errorf("the profile %q is not supported; use auto or standard", f.profile)
-	}
-	if options = snapshot.DefaultOptions; f.features != "" {
-		options.Features, err = wasm.ParseFeatures(f.features)
-	}
-	return options, err
-}
-
-// input is a file that has been read and checked.
+// input is a file that has been read and checked. It is text, or else a binary.
 type input struct {
-	*snapshot.Snapshot
-	name        string
+	name   string
+	data   []byte
+	config config.Config
+
+	text        *file.File
 	encoding    source.Encoding
 	diagnostics []snapshot.Diagnostic
+
+	binary   *binary.File // nil if it is malformed
+	checked  *validate.Context
+	failures []binary.Diagnostic
 }
 
-const standardInput = "-"
+const standardStream = "-"
 
 var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", document.MaxSize>>20)
 
-func load(cmd *cobra.Command, path string, options snapshot.Options) (*input, error) {
-	in := &input{name: path}
-	refuse := func(code diag.Code, cause error) (*input, error) {
-		in.Snapshot, in.diagnostics = snapshot.Open("", options), []snapshot.Diagnostic{{Code: code, Message: cause.Error()}}
-		return in, nil
+func isBinaryName(path string) bool { return strings.EqualFold(filepath.Ext(path), ".wasm") }
+
+func load(ctx context.Context, path string, o *options) (*input, error) {
+	layers, err := o.layers(path)
+	if err != nil {
+		return nil, err
 	}
-	data, err := read(path)
-	if errors.Is(err, errTooLarge) {
-		return refuse(diag.TooLarge, err)
+	in := &input{name: path, config: layers.With(nil)}
+	if in.data, err = read(path); errors.Is(err, errTooLarge) {
+		return in.refuse(diag.TooLarge, err), nil
 	} else if err != nil {
 		return nil, err
 	}
-	var text string
-	if text, in.encoding, err = source.Decode(data); err != nil {
-		return refuse(diag.InvalidEncoding, err)
+	if raw := source.Raw(in.data); binary.Is(raw) || isBinaryName(path) {
+		var failure *binary.Diagnostic
+		if in.binary, failure = binary.Decode(raw); failure != nil {
+			in.failures = append(in.failures, *failure)
+			return in, nil
+		}
+		in.checked, in.failures, err = in.binary.Check(ctx, in.config.Options)
+		return in, err
 	}
-	in.Snapshot = snapshot.Open(text, options)
-	in.diagnostics, err = in.Diagnostics(cmd.Context())
+	text, encoding, err := source.Decode(in.data)
+	if err != nil {
+		return in.refuse(diag.InvalidEncoding, err), nil
+	}
+	in.text, in.encoding = file.Open(path, text, layers), encoding
+	in.config = in.text.Config
+	in.diagnostics, err = in.text.Diagnostics(ctx)
 	return in, err
 }
 
+func (in *input) refuse(code diag.Code, cause error) *input {
+	in.text = file.Open("", "", config.Layers{})
+	in.diagnostics = append(in.diagnostics, snapshot.NewDiagnostic(document.Range{}, code, cause.Error()))
+	return in
+}
+
+func (in *input) hasErrors() bool {
+	return snapshot.HasErrors(in.diagnostics) || binary.FirstError(in.failures) != nil
+}
+
+// loadValid is load for a command that works on a valid module. It shows the errors of any other.
+func loadValid(ctx context.Context, path string, o *options) (*input, error) {
+	in, err := load(ctx, path, o)
+	if err == nil && in.hasErrors() {
+		return nil, in.complain()
+	}
+	return in, err
+}
+
+// complain shows the errors of an input.
+func (in *input) complain() error {
+	in.diagnostics = slices.DeleteFunc(in.diagnostics, func(d snapshot.Diagnostic) bool { return d.Severity != diag.Error })
+	var out bytes.Buffer
+	reportText(&out, in)
+	_, _ = os.Stderr.Write(out.Bytes())
+	return errInput
+}
+
+// module is a valid module of an input, and its offset in the text.
+type module struct {
+	*optimizer.Optimizer
+	offset int
+}
+
+// modules lists those of a valid input. The ones that a script expects to fail are left out.
+func (in *input) modules() (modules []module) {
+	if in.text == nil {
+		return []module{{Optimizer: optimizer.ForBinary(in.binary, in.checked)}}
+	}
+	for _, m := range in.text.Modules {
+		if !m.Asserted {
+			modules = append(modules, module{optimizer.New(m.Snapshot), m.Offset})
+		}
+	}
+	return modules
+}
+
+func (in *input) onlyModule() (module, error) {
+	modules := in.modules()
+	if len(modules) != 1 {
+		return module{}, fmt.Errorf("%s is a script with %s, and a binary holds one", in.name, diag.Count(len(modules), "text module"))
+	}
+	return modules[0], nil
+}
+
 func read(path string) (data []byte, err error) {
-	if path == standardInput {
+	if path == standardStream {
 		data, err = io.ReadAll(io.LimitReader(os.Stdin, document.MaxSize+1))
 	} else if info, statErr := os.Stat(path); statErr == nil && info.Size() > document.MaxSize {
 		return nil, errTooLarge
@@ -84,33 +143,25 @@ func read(path string) (data []byte, err error) {
 	return data, err
 }
 
-// expand returns the file at path, or the modules in the folder there, in order. Hidden folders are passed over.
-func expand(path string) (files []string, err error) {
-	if info, err := os.Stat(path); path == standardInput || err != nil || !info.IsDir() {
-		return []string{path}, nil //nolint:nilerr // reading it gives the error
-	}
-	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
-			return fs.SkipDir
-		case !entry.IsDir() && strings.EqualFold(filepath.Ext(name), ".wat"):
-			files = append(files, filepath.Join(path, name))
+// expand returns the files at some paths, and those with certain extensions in the
+// folders there, in order. Hidden folders are passed over.
+func expand(paths []string, extensions ...string) (files []string, failures error) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); path == standardStream || err != nil || !info.IsDir() {
+			files = append(files, path) // reading it gives any error
+			continue
 		}
-		return nil
-	})
-	return files, err
-}
-
-// writeFile replaces a file whole or not at all, through any link and with its permissions.
-func writeFile(path string, data []byte) error {
-	const readWrite = 0o666
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, data, readWrite)
+		_ = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+				failures = errors.Join(failures, fmt.Errorf("in %s: %w", path, err))
+			case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
+				return fs.SkipDir
+			case !entry.IsDir() && slices.Contains(extensions, strings.ToLower(filepath.Ext(name))):
+				files = append(files, filepath.Join(path, name))
+			}
+			return nil
+		})
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	return maybe.WriteFile(path, data, readWrite)
+	return files, failures
 }

@@ -25,7 +25,7 @@ func main() {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(checkCommand(), optCommand(), lspCommand())
+	root.AddCommand(checkCommand(), optCommand(), buildCommand(), printCommand(), lspCommand())
 	switch err := root.Execute(); {
 	case errors.Is(err, errInput):
 		os.Exit(1)
@@ -38,7 +38,7 @@ func main() {
 func complain(err error) { fmt.Fprintln(os.Stderr, "wattle:", printable(err.Error())) }
 
 // collectRarely suits a command that ends soon, and keeps most of what it allocates.
-func collectRarely(*cobra.Command, []string) {
+func collectRarely() {
 	const (
 		percent = 200
 		floor   = 256 << 20

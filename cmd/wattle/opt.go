@@ -1,93 +1,146 @@
 package main
 
 import (
-	"bufio"
+	"context"
 	"errors"
+	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
+	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
-	"wattle/analysis/snapshot"
+	"wattle/analysis/document"
 	"wattle/optimizer"
 	"wattle/optimizer/program"
 )
 
-type optFlags struct {
-	moduleFlags
-	program.Assumptions
-	passes      []*optimizer.Pass
-	output      string
-	diff, write bool
-}
-
 func optCommand() *cobra.Command {
-	var f optFlags
 	cmd := &cobra.Command{
 		Use: "opt FILE PASS...", Short: "Run passes in the order given, and keep the text's comments, names and layout",
-		Example: "  wattle opt module.wat --type-refining --diff\n  wattle opt module.wat --closed-world --type-refining -o out.wat",
-		Args:    cobra.ExactArgs(1), PreRun: collectRarely,
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+		Example: "  wattle opt module.wat --type-refining --diff\n  wattle opt module.wat --closed-world --type-refining -o out.wasm",
+		Args:    cobra.ExactArgs(1),
 	}
-	f.register(cmd)
-	flags := cmd.Flags()
+	var r run
+	o, output, flags := newOptions(cmd, true), outputFlag(cmd), cmd.Flags()
+	passFlags(cmd, &r.passes)
+	diff, inPlace := flags.Bool("diff", false, "print the changes as a unified diff"), flags.Bool("write", false, "write the result over FILE")
+	flags.BoolVarP(&r.quiet, "quiet", "q", false, "do not report what each pass did")
+	cmd.MarkFlagsMutuallyExclusive("output", "diff", "write")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if *inPlace && args[0] == standardStream {
+			return errors.New("--write needs a file, not standard input")
+		}
+		if r.input, err = loadValid(cmd.Context(), args[0], o); err != nil {
+			return err
+		}
+		produce, target := r.text, *output
+		switch keepsForm := *inPlace || isStandard(target) && !isTerminal(os.Stdout); {
+		case *diff:
+			produce = r.diff
+		case isBinaryName(target) || keepsForm && r.input.text == nil:
+			produce = r.binary
+		}
+		data, err := produce(cmd.Context(), r.assumptions())
+		if *inPlace {
+			target = args[0]
+		}
+		if err != nil || *inPlace && string(data) == string(r.data) {
+			return err
+		}
+		return write(target, data)
+	}
+	return cmd
+}
+
+// passFlags adds a flag for each pass. Each use of one adds to a list.
+func passFlags(cmd *cobra.Command, passes *[]*optimizer.Pass) {
 	for _, pass := range optimizer.Passes {
-		flags.BoolFunc(pass.Name, "pass: "+pass.Doc, func(value string) error {
+		cmd.Flags().BoolFunc(pass.Name, "pass: "+pass.Doc, func(value string) error {
 			enabled, err := strconv.ParseBool(value)
 			if enabled {
-				f.passes = append(f.passes, pass)
+				*passes = append(*passes, pass)
 			}
 			return err
 		})
 	}
-	flags.BoolVar(&f.ClosedWorld, "closed-world", false, "assume that the host never inspects, calls, builds or casts a reference")
-	flags.BoolVar(&f.TrapsNeverHappen, "traps-never-happen", false, "assume that no trap is ever reached")
-	flags.StringVarP(&f.output, "output", "o", "", "write the result to this `file`")
-	flags.BoolVar(&f.diff, "diff", false, "print the changes as a unified diff")
-	flags.BoolVar(&f.write, "write", false, "write the result over FILE")
-	cmd.MarkFlagsMutuallyExclusive("output", "diff", "write")
-	return cmd
 }
 
-func (f *optFlags) run(cmd *cobra.Command, path string) error {
-	options, err := f.options()
-	switch {
-	case err != nil:
-		return err
-	case f.write && path == standardInput:
-		return errors.New("--write needs a file, not standard input")
-	case strings.EqualFold(filepath.Ext(f.output), ".wasm"):
-		return errors.New("the output must be text")
-	}
-	in, err := load(cmd, path, options)
+func (in *input) assumptions() program.Assumptions {
+	return program.Assumptions{ClosedWorld: in.config.ClosedWorld, TrapsNeverHappen: in.config.TrapsNeverHappen}
+}
+
+// run is a list of passes on a valid input.
+type run struct {
+	*input
+	passes []*optimizer.Pass
+	quiet  bool
+}
+
+func (r *run) apply(ctx context.Context, m module, assumptions program.Assumptions) (*optimizer.Outcome, error) {
+	outcome, err := m.Run(ctx, r.passes, assumptions)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if snapshot.HasErrors(in.diagnostics) {
-		out := bufio.NewWriter(os.Stderr)
-		reportText(out, in)
-		return errors.Join(errInput, out.Flush())
+	if dropped := outcome.Dropped(); len(dropped) > 0 {
+		fmt.Fprintln(os.Stderr, printable("wattle: the code has moved, so the sections that point into it are dropped: "+strings.Join(dropped, ", ")))
 	}
-	result, err := optimizer.New(in.Snapshot).Run(cmd.Context(), f.passes, f.Assumptions)
+	return outcome, nil
+}
+
+func (r *run) binary(ctx context.Context, assumptions program.Assumptions) ([]byte, error) {
+	m, err := r.onlyModule()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	switch {
-	case f.diff:
-		diff, err := result.Diff(path)
-		if err == nil {
-			_, err = os.Stdout.WriteString(forTerminal(os.Stdout, diff))
+	outcome, err := r.apply(ctx, m, assumptions)
+	if err != nil || r.input.text == nil && !outcome.Changed() {
+		return r.data, err
+	}
+	return outcome.Binary(ctx)
+}
+
+// edit returns the result as text, and the edits that make it if the input is text too.
+func (r *run) edit(ctx context.Context, assumptions program.Assumptions) (*optimizer.Text, error) {
+	whole := &optimizer.Text{}
+	for _, m := range r.modules() {
+		outcome, err := r.apply(ctx, m, assumptions)
+		if err != nil {
+			return nil, err
 		}
-		return err
-	case f.write && len(result.Edits) == 0:
-		return nil
-	case f.write:
-		return writeFile(path, in.encoding.Encode(result.Text))
-	case f.output != "" && f.output != standardInput:
-		return writeFile(f.output, in.encoding.Encode(result.Text))
+		text, err := outcome.Text(ctx)
+		if err != nil || r.input.text == nil || r.input.text.Script == nil {
+			return text, err
+		}
+		for _, edit := range text.Edits {
+			whole.Edits = append(whole.Edits, document.Edit{Range: edit.Shift(m.offset), Text: edit.Text})
+		}
 	}
-	_, err = os.Stdout.Write(in.encoding.Encode(forTerminal(os.Stdout, result.Text)))
-	return err
+	whole.Text = r.input.text.Doc.Applied(whole.Edits)
+	return whole, nil
+}
+
+func (r *run) text(ctx context.Context, assumptions program.Assumptions) ([]byte, error) {
+	result, err := r.edit(ctx, assumptions)
+	if err != nil {
+		return nil, err
+	}
+	return r.encoding.Encode(result.Text), nil
+}
+
+func (r *run) diff(ctx context.Context, assumptions program.Assumptions) ([]byte, error) {
+	after, err := r.edit(ctx, assumptions)
+	if err != nil {
+		return nil, err
+	}
+	if r.input.text != nil {
+		diff, err := optimizer.Diff(r.name, r.input.text.Doc.Text(), after.Edits)
+		return []byte(diff), err
+	}
+	before, err := (&run{input: r.input, quiet: true}).edit(ctx, assumptions)
+	if err != nil {
+		return nil, err
+	}
+	return []byte(udiff.Unified(r.name, r.name, before.Text, after.Text)), nil
 }

@@ -3,96 +3,207 @@ package program
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
 	"wattle/analysis/facts"
-	"wattle/analysis/snapshot"
+	"wattle/analysis/parallel"
 	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
 )
 
-// Assumptions are what the user promises about how a module is run.
+// Assumptions are what the user promises about how a module is run, and which part of it may change.
 type Assumptions struct {
 	// ClosedWorld promises that the host never inspects, calls, builds or casts a reference.
 	ClosedWorld bool
 	// TrapsNeverHappen promises that no trap is ever reached.
 	TrapsNeverHappen bool
+	// Only is the one function that a pass on code works on. The zero value means all.
+	Only wasm.Owner
 }
 
-// Program is immutable. Indices mean the same in every program derived from it.
+// Whole reports whether the whole module may change.
+func (a Assumptions) Whole() bool { return a.Only == wasm.Owner{} }
+
+// Program is immutable. Indices mean the same in every program derived from it,
+// and Poppy code has no pops.
 type Program struct {
 	*validate.Context
-	Code []snapshot.Code
-	// Changed holds the bodies that differ from the source. An instruction that
-	// came from there has its origin.
-	Changed map[wasm.Owner]*wasm.Body
+	Uses    wasm.Features // whose syntax the source has
+	Changes map[wasm.Owner]*Change
+	// Summaries is nil until Summarized fills it.
+	Summaries []facts.Code
+	// Standardized says that what only Binaryen accepts is to go from the whole text,
+	// and Inexact that this includes exact types.
+	Standardized, Inexact bool
 
-	source func(wasm.Owner) *wasm.Body
+	source wasm.Code
 }
 
-// Of returns the program in a snapshot that has no errors.
-func Of(ctx context.Context, s *snapshot.Snapshot) (*Program, error) {
-	code, err := s.Summaries(ctx)
-	if err != nil {
-		return nil, err
+// Change is a body that differs from the source. An instruction that came from there has its origin.
+type Change struct {
+	*wasm.Body
+	Layout Layout
+	// Heirs gives, by the start of its origin, the instruction that does the work of one that is
+	// gone, and so takes its comments. Zero leaves those where they are.
+	Heirs map[uint32]uint32
+}
+
+// Layout says how a changed body is written.
+type Layout uint8
+
+// The layouts.
+const (
+	AsWritten Layout = iota
+	Flat
+	Folded
+)
+
+// New returns the program of a valid module.
+func New(checked *validate.Context, uses wasm.Features, source wasm.Code) *Program {
+	return &Program{Context: checked.WithoutPops(), Uses: uses, source: source}
+}
+
+// Code is the wasm.Code of the program.
+func (p *Program) Code(owner wasm.Owner, into *wasm.Body) {
+	if change, ok := p.Changes[owner]; ok {
+		into.Set(change.Body)
+	} else {
+		p.source(owner, into)
 	}
-	return &Program{s.Context(), code, map[wasm.Owner]*wasm.Body{}, s.Body}, nil
 }
 
-// CodeOf returns the position in Code of an item's code, if it has any.
-func (p *Program) CodeOf(owner wasm.Owner) (int, bool) {
-	return slices.BinarySearchFunc(p.Code, owner, func(code snapshot.Code, owner wasm.Owner) int { return code.Compare(owner) })
-}
-
-// Body returns an item's code, which the caller must not change.
+// Body returns a new copy of an item's code.
 func (p *Program) Body(owner wasm.Owner) *wasm.Body {
-	if body, ok := p.Changed[owner]; ok {
-		return body
-	}
-	return p.source(owner)
+	body := &wasm.Body{}
+	p.Code(owner, body)
+	return body
 }
 
 // With returns the program with other declarations, and some bodies replaced.
-func (p *Program) With(m *wasm.Module, bodies map[wasm.Owner]*wasm.Body) *Program {
-	next := &Program{validate.NewContext(m, p.Features, p.Referenced), slices.Clone(p.Code), maps.Clone(p.Changed), p.source}
-	maps.Copy(next.Changed, bodies)
-	var builder facts.Builder
-	for i, code := range next.Code {
-		if body, ok := bodies[code.Owner]; ok {
-			next.Code[i].Summary = builder.Summarize(next.Context, code.Owner, body)
+func (p *Program) With(m *wasm.Module, changes map[wasm.Owner]*Change) *Program {
+	next := *p
+	next.Summaries, next.Changes = nil, make(map[wasm.Owner]*Change, len(p.Changes)+len(changes))
+	if m != p.Module {
+		next.Context = validate.NewContext(m, p.Rules, p.Referenced).WithoutPops()
+	}
+	maps.Copy(next.Changes, p.Changes)
+	for owner, change := range changes {
+		if earlier := p.Changes[owner]; earlier != nil {
+			heirs := map[uint32]uint32{}
+			maps.Copy(heirs, earlier.Heirs)
+			maps.Copy(heirs, change.Heirs)
+			if change = (&Change{change.Body, change.Layout, heirs}); change.Layout == AsWritten {
+				change.Layout = earlier.Layout
+			}
+		}
+		next.Changes[owner] = change
+	}
+	return &next
+}
+
+// Under returns the program under another profile.
+func (p *Program) Under(profile wasm.Profile) *Program {
+	next, checked := *p, *p.Context
+	if checked.Profile, checked.Evidence = profile, 0; profile.Lenient() {
+		checked.Allowed |= wasm.Dialects | wasm.ExactTypes
+	}
+	next.Context = &checked
+	return &next
+}
+
+// Worker holds one body, and the memory for working on it.
+type Worker struct {
+	*Program
+	Owner wasm.Owner
+	Body  wasm.Body
+
+	checker validate.Checker
+	trace   validate.Trace
+	traced  bool
+	builder facts.Builder
+}
+
+// Load makes w hold an item's code.
+func (w *Worker) Load(p *Program, owner wasm.Owner) {
+	w.Program, w.Owner, w.traced = p, owner, false
+	p.Code(owner, &w.Body)
+}
+
+// Replace makes w hold other code for the same item.
+func (w *Worker) Replace(body *wasm.Body) {
+	w.Body.Set(body)
+	w.traced = false
+}
+
+// Trace returns the validator's report on the body.
+func (w *Worker) Trace() *validate.Trace {
+	if !w.traced {
+		w.checker.Code(w.Context, w.Owner, &w.Body, &w.trace)
+		w.traced = true
+	}
+	return &w.trace
+}
+
+// Holders lists the items that may have code, or only the one that is named.
+func (p *Program) Holders(only wasm.Owner, spaces ...wasm.Space) (owners []wasm.Owner) {
+	if only != (wasm.Owner{}) {
+		return []wasm.Owner{only}
+	}
+	for owner, item := range p.Module.Owners(spaces...) {
+		if item.Import == nil {
+			owners = append(owners, owner)
 		}
 	}
-	return next
+	return owners
 }
 
-// Reason is one sentence of an explanation, and the place that it is about.
-// The author's names are kept apart from its words, so that they can be quoted safely.
-type Reason struct {
-	Format string   // with a %s for each piece of code
-	Code   []string // text in the language of the module
-	At     wasm.Site
+// Map calls work with each item's code, in parallel, and returns the results. They are
+// incomplete if ctx is cancelled.
+func Map[Result any](ctx context.Context, p *Program, owners []wasm.Owner, work func(*Worker) Result) []Result {
+	results := make([]Result, len(owners))
+	_ = parallel.For(ctx, len(owners), func(w *Worker, n int) {
+		if w.Load(p, owners[n]); len(w.Body.Instrs) > 0 {
+			results[n] = work(w)
+		}
+	})
+	return results
 }
 
-// Because returns a reason.
-func Because(at wasm.Site, format string, code ...string) Reason { return Reason{format, code, at} }
-
-// Text spells the sentence, with each piece of code passed through quote.
-func (r Reason) Text(quote func(string) string) string {
-	quoted := make([]any, len(r.Code))
-	for i, code := range r.Code {
-		quoted[i] = quote(code)
+// Rewrite is Map for work that changes some bodies, and gives nil for the rest.
+func (p *Program) Rewrite(ctx context.Context, owners []wasm.Owner, work func(*Worker) *Change) map[wasm.Owner]*Change {
+	changes := map[wasm.Owner]*Change{}
+	for n, change := range Map(ctx, p, owners, work) {
+		if change != nil {
+			changes[owners[n]] = change
+		}
 	}
-	return fmt.Sprintf(r.Format, quoted...)
+	return changes
 }
 
-// Findings are what the analysis of a pass can change.
-type Findings interface {
-	Empty() bool
-	// Touches reports whether a type, or an item's code, would change.
-	Touches(wasm.Owner) bool
-	// Equal compares with findings of the same pass on the same program.
-	Equal(Findings) bool
-	Rewrite() *Program
+// Summarized returns p with the summary of each body, in the order of their owners.
+func (p *Program) Summarized(ctx context.Context) (*Program, error) {
+	if p.Summaries != nil {
+		return p, nil
+	}
+	owners := p.Holders(wasm.Owner{}, wasm.CodeSpaces...)
+	slices.SortFunc(owners, wasm.Owner.Compare)
+	next := *p
+	next.Summaries = slices.DeleteFunc(Map(ctx, p, owners, func(w *Worker) facts.Code {
+		return facts.Code{Owner: w.Owner, Summary: w.builder.Summarize(w.Context, w.Owner, &w.Body)}
+	}), func(code facts.Code) bool { return code.Summary == nil })
+	return &next, ctx.Err()
+}
+
+// SummaryOf returns the position in Summaries of an item's code, if it has any.
+func (p *Program) SummaryOf(owner wasm.Owner) (int, bool) {
+	return slices.BinarySearchFunc(p.Summaries, owner, func(code facts.Code, owner wasm.Owner) int { return code.Compare(owner) })
+}
+
+// Writable returns a type as a pass may write it: exact only where the module has custom descriptors.
+func (p *Program) Writable(t wasm.Type) wasm.Type {
+	if p.Proposals&wasm.CustomDescriptors == 0 {
+		return t.Inexact()
+	}
+	return t
 }

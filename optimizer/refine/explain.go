@@ -34,27 +34,35 @@ type Finding struct {
 // Field explains a field of a struct, or the element of an array.
 func (f *Findings) Field(owner wasm.Index, field int) Finding {
 	s := f.slots[f.slot(owner, uint32(field))]
-	finding := Finding{Verdict: Tight, Declared: f.Module.Types[owner].Fields[field].Type, Refined: f.refinedIn(owner, field)}
-	holder := f.slots[s.holder].owner
-	switch {
-	case !s.declared.IsRef():
-		finding.Verdict = NotReference
-	case f.visibility.Public(owner):
-		finding.Verdict, finding.Reasons = Public, f.visibility.Why(owner)
-	case s.frozen:
-		finding.Verdict = PublicParent
+	finding := Finding{Verdict: f.verdict(s), Declared: f.Module.Types[owner].Fields[field].Type, Refined: f.refinedIn(owner, field)}
+	switch holder := f.slots[s.holder].owner; {
+	case finding.Verdict == NotReference:
+	case finding.Verdict == Public:
+		finding.Reasons = f.visibility.Why(owner)
+	case finding.Verdict == PublicParent:
 		finding.Reasons = append(f.inherited("A mutable field has the type that it has in %s", holder, field), f.visibility.Why(holder)...)
 	case f.cells[s.holder].value != wasm.Bottom:
 		finding.Reasons = f.decidingWrites(owner, field)
-	case f.narrows(s):
+	case finding.Verdict == Refinable:
 		finding.Reasons = f.inherited("Nothing is written to it, and it must fit the refined field of %s", f.slots[s.parent].owner, field)
-	default:
-		finding.Verdict = NeverWritten
-	}
-	if f.narrows(s) {
-		finding.Verdict = Refinable
 	}
 	return finding
+}
+
+func (f *Findings) verdict(s slot) Verdict {
+	switch {
+	case f.narrows(s):
+		return Refinable
+	case !s.declared.IsRef():
+		return NotReference
+	case f.visibility.Public(s.owner):
+		return Public
+	case s.frozen:
+		return PublicParent
+	case f.cells[s.holder].value == wasm.Bottom:
+		return NeverWritten
+	}
+	return Tight
 }
 
 func (f *Findings) inherited(format string, parent wasm.Index, field int) []program.Reason {
@@ -74,7 +82,7 @@ func (f *Findings) decidingWrites(owner wasm.Index, field int) []program.Reason 
 	family := wasm.RefTo(f.slots[f.holder(owner, uint32(field))].owner)
 	var deciding []bodyWrite
 	total := 0
-	for body, code := range f.Code {
+	for body, code := range f.Summaries {
 		for _, write := range code.Summary.Writes {
 			if int(write.Field) != field || !f.Types.Sub(wasm.RefTo(write.Type), family) {
 				continue
@@ -133,4 +141,36 @@ func (f *Findings) describeWrite(w bodyWrite, owner wasm.Index) program.Reason {
 		return program.Because(at, "%s in %s writes null", instr, where)
 	}
 	return program.Because(at, "%s in %s writes %s", instr, where, what)
+}
+
+var obstacles = map[Verdict]string{
+	Public:       "the host can observe the type",
+	PublicParent: "the host can observe a supertype",
+	NeverWritten: "nothing is ever written to it",
+	Tight:        "its writes need its type",
+}
+
+// Obstacle says in a few words why a field cannot be refined.
+func (v Verdict) Obstacle() string { return obstacles[v] }
+
+// Explain has a finding for each reference field of a type.
+func (f *Findings) Explain(owner wasm.Owner) (findings []program.Finding) {
+	if owner.Space != wasm.TypeSpace {
+		return nil
+	}
+	names := spell.TypesOf(f.Module)
+	for n := range f.Module.Types[owner.Index].Fields {
+		at, member := owner.Nth(wasm.MemberTypePart, n), spell.Member(f.Module, owner.Index, n)
+		finding := program.Finding{Why: func() []program.Reason { return f.Field(owner.Index, n).Reasons }}
+		switch s := f.slots[f.slot(owner.Index, uint32(n))]; f.verdict(s) {
+		case NotReference:
+			continue
+		case Refinable:
+			finding.Reason = program.Because(at, "%s narrows from %s to %s", member, names.Type(s.declared), names.Type(s.refined))
+		default:
+			finding.Reason, finding.Obstacle = program.Because(at, "%s stays %s", member, names.Type(s.declared)), f.verdict(s).Obstacle()
+		}
+		findings = append(findings, finding)
+	}
+	return findings
 }

@@ -12,7 +12,7 @@
 package refine
 
 import (
-	"slices"
+	"context"
 
 	"wattle/analysis/facts"
 	"wattle/analysis/wasm"
@@ -42,7 +42,7 @@ type slot struct {
 const noSlot = -1
 
 // Analyze finds the refined type of every field.
-func Analyze(p *program.Program, assumptions program.Assumptions) *Findings {
+func Analyze(_ context.Context, p *program.Program, assumptions program.Assumptions) program.Findings {
 	f := &Findings{Program: p, visibility: visibility.Of(p, assumptions.ClosedWorld)}
 	f.laySlots()
 	s := newSolver(f)
@@ -104,7 +104,7 @@ func (f *Findings) decide() {
 // widenCopyTargets makes room for array.copy from an array that is never written.
 // That keeps its type, and no cast can come between the two.
 func (f *Findings) widenCopyTargets(s *solver) (widened bool) {
-	for _, code := range f.Code {
+	for _, code := range f.Summaries {
 		for _, write := range code.Summary.Writes {
 			if write.Kind != facts.Copy {
 				continue
@@ -120,14 +120,16 @@ func (f *Findings) widenCopyTargets(s *solver) (widened bool) {
 
 func (f *Findings) narrows(s slot) bool { return !f.Types.Sub(s.declared, s.refined) }
 
-// Empty reports whether no field can be refined.
-func (f *Findings) Empty() bool {
-	return !slices.ContainsFunc(f.slots, f.narrows)
-}
-
-// Equal reports whether other gives every field the same type.
-func (f *Findings) Equal(other program.Findings) bool {
-	return slices.EqualFunc(f.slots, other.(*Findings).slots, func(a, b slot) bool { return f.Types.Same(a.refined, b.refined) })
+// Tally counts the fields that can be refined.
+func (f *Findings) Tally() program.Tally {
+	tally := program.Tally{{Format: "refines %s", Noun: "field"}, {}}
+	for _, s := range f.slots {
+		if f.narrows(s) {
+			tally[0].N++
+			tally[1].N += int(f.Types.Canon(s.refined))
+		}
+	}
+	return tally
 }
 
 // Touches reports whether the pass would change a type, or repair an item's code.
@@ -140,6 +142,6 @@ func (f *Findings) Touches(owner wasm.Owner) bool {
 		}
 		return false
 	}
-	n, hasCode := f.CodeOf(owner)
-	return hasCode && !f.repairs(n).Empty()
+	n, hasCode := f.SummaryOf(owner)
+	return hasCode && len(f.repairs(n)) > 0
 }

@@ -1,9 +1,9 @@
 package refine
 
 import (
+	"context"
 	"slices"
 
-	"wattle/analysis/diag"
 	"wattle/analysis/facts"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
@@ -11,47 +11,49 @@ import (
 )
 
 // Rewrite returns the program with its fields refined and its code repaired.
-func (f *Findings) Rewrite() *program.Program {
-	defs := map[wasm.Index]wasm.TypeDef{}
-	for i, def := range f.Module.Types {
-		index := wasm.Index(i)
-		if !f.Touches(wasm.TypeOwner(index)) {
-			continue
-		}
-		def.Fields = slices.Clone(def.Fields)
-		for n := range def.Fields {
-			def.Fields[n].Type = f.refinedIn(index, n)
-		}
-		defs[index] = def
-	}
-	bodies := map[wasm.Owner]*wasm.Body{}
-	for n, code := range f.Code {
-		if patch := f.repairs(n); !patch.Empty() {
-			bodies[code.Owner] = patch.Apply(f.Body(code.Owner))
+func (f *Findings) Rewrite(ctx context.Context) *program.Program {
+	m := f.Module.Clone()
+	for i := range m.Types {
+		if def, index := &m.Types[i], wasm.Index(i); f.Touches(wasm.TypeOwner(index)) {
+			def.Fields = slices.Clone(def.Fields)
+			for n := range def.Fields {
+				def.Fields[n].Type = f.refinedIn(index, n)
+			}
 		}
 	}
-	return f.With(repair.Redefine(f.Context, defs), bodies)
+	var owners []wasm.Owner
+	repairs := map[wasm.Owner][]narrowing{}
+	for n, code := range f.Summaries {
+		if needed := f.repairs(n); len(needed) > 0 {
+			owners, repairs[code.Owner] = append(owners, code.Owner), needed
+		}
+	}
+	return f.With(repair.Redefine(f.Context, m), f.Program.Rewrite(ctx, owners, func(w *program.Worker) *program.Change {
+		patch := repair.NewPatch(w)
+		for _, n := range repairs[w.Owner] {
+			if n.code != nil {
+				patch.After(n.instr, n.code...)
+			} else {
+				patch.Edit(n.instr).A = n.immediate
+			}
+		}
+		return patch.Change()
+	}))
 }
 
-// refinedIn returns a field's new type as one declaration must write it. Where a
-// type is declared twice, each copy refers to its own rec group.
+// refinedIn returns a field's new type. One that stays keeps the declaration that it names.
 func (f *Findings) refinedIn(owner wasm.Index, field int) wasm.Type {
-	s := f.slots[f.slot(owner, uint32(field))]
-	if !f.narrows(s) {
-		return f.Module.Types[owner].Fields[field].Type
-	}
-	if !s.refined.HasIndex() {
+	if s := f.slots[f.slot(owner, uint32(field))]; f.narrows(s) {
 		return s.refined
 	}
-	target := s.refined.Index()
-	ownGroup, _ := f.Types.Group(owner)
-	ownFirst, _ := f.Types.Group(f.Types.Canonical(owner))
-	if targetFirst, position := f.Types.Group(f.Types.Canonical(target)); targetFirst == ownFirst {
-		target = f.Module.Groups[ownGroup][position]
-	} else if !f.Types.Precedes(target, owner) {
-		target = f.Types.Canonical(target)
-	}
-	return s.refined.WithIndex(target)
+	return f.Module.Types[owner].Fields[field].Type
+}
+
+// narrowing is code to put after an instruction, or else another type for it to name.
+type narrowing struct {
+	instr     int32
+	immediate uint32
+	code      []wasm.Instr
 }
 
 // demand asks that a value validate as a type that is known to hold it.
@@ -63,9 +65,8 @@ type demand struct {
 // repairs returns what a body needs so that each write fits its refined field.
 // Types are narrowed where they are written, which costs nothing at run time;
 // a cast is the last resort.
-func (f *Findings) repairs(body int) *repair.Patch {
-	summary := f.Code[body].Summary
-	patch := &repair.Patch{}
+func (f *Findings) repairs(body int) (patch []narrowing) {
+	summary := f.Summaries[body].Summary
 	var demands []demand
 	for _, write := range summary.Writes {
 		if write.Kind == facts.Operand && write.Value.Node != facts.Fixed {
@@ -89,7 +90,7 @@ func (f *Findings) repairs(body int) *repair.Patch {
 			continue
 		}
 		var ofInputs wasm.Type
-		narrowed[d.Node], ofInputs = f.narrow(patch, body, d, has)
+		narrowed[d.Node], ofInputs = f.narrow(&patch, body, d, has)
 		if ofInputs != wasm.Void {
 			for _, input := range summary.InputsOf(node) {
 				demands = append(demands, demand{input, ofInputs})
@@ -100,39 +101,26 @@ func (f *Findings) repairs(body int) *repair.Patch {
 }
 
 // narrow meets a demand at its node. It returns the node's new type, and what its inputs must then have.
-func (f *Findings) narrow(patch *repair.Patch, body int, d demand, has wasm.Type) (gives, ofInputs wasm.Type) {
-	summary := f.Code[body].Summary
+func (f *Findings) narrow(patch *[]narrowing, body int, d demand, has wasm.Type) (gives, ofInputs wasm.Type) {
+	summary := f.Summaries[body].Summary
 	node, bound, meet := &summary.Nodes[d.Node], f.bound(body, d.Value), f.Types.Meet(has, d.want)
 	switch {
 	case node.Kind == facts.NonNull:
 		return meet, meet.OrNull()
 	case node.Kind == facts.Null || node.Kind == facts.Cast:
-		patch.SetImmediate(node.Instr, uint32(meet))
+		*patch = append(*patch, narrowing{instr: node.Instr, immediate: uint32(meet)})
 		return meet, wasm.Void
 	case node.Kind == facts.Join:
-		patch.SetImmediate(node.Instr, uint32(meet))
+		*patch = append(*patch, narrowing{instr: node.Instr, immediate: uint32(meet)})
 		return meet, meet
 	case node.Kind == facts.DeadEnd || bound == wasm.Bottom:
-		patch.Append(node.End, repair.Narrow(f.Types, has, bound)...)
+		*patch = append(*patch, narrowing{instr: node.End, code: repair.Narrow(f.Types, has, bound)})
 		return bound, wasm.Void
 	case node.Kind == facts.Convert:
 		return bound, f.Types.Top(summary.InputsOf(node)[0].Type)
 	}
 	// The read goes through a subtype, whose field is narrower.
 	through := f.bound(body, summary.InputsOf(node)[0])
-	patch.SetImmediate(node.Instr, uint32(through.Index()))
+	*patch = append(*patch, narrowing{instr: node.Instr, immediate: uint32(through.Index())})
 	return bound, through.OrNull()
-}
-
-// Describe says what the pass did between two programs.
-func Describe(before, after *program.Program) string {
-	count := 0
-	for i, def := range before.Module.Types {
-		for n, field := range def.Fields {
-			if after.Module.Types[i].Fields[n].Type != field.Type {
-				count++
-			}
-		}
-	}
-	return "refines " + diag.Count(count, "field")
 }

@@ -29,8 +29,8 @@ type nodeState struct {
 
 func newSolver(f *Findings) *solver {
 	s := &solver{Findings: f}
-	f.firstNode = make([]int32, len(f.Code))
-	for body, code := range f.Code {
+	f.firstNode = make([]int32, len(f.Summaries))
+	for body, code := range f.Summaries {
 		f.firstNode[body] = int32(len(f.slots) + len(s.nodes))
 		for n := range code.Summary.Nodes {
 			s.nodes = append(s.nodes, nodeState{&code.Summary.Nodes[n], int32(body), noSlot})
@@ -50,7 +50,7 @@ func newSolver(f *Findings) *solver {
 	for n, node := range s.nodes {
 		s.connectNode(int32(len(f.slots)+n), node)
 	}
-	for body, code := range f.Code {
+	for body, code := range f.Summaries {
 		for _, write := range code.Summary.Writes {
 			s.feed(body, write.Value, f.holder(write.Type, write.Field))
 		}
@@ -62,7 +62,7 @@ func (s *solver) connectNode(at int32, node nodeState) {
 	if node.Kind == facts.Null {
 		s.raise(at, s.Types.Bottom(node.Static).OrNull())
 	}
-	for _, input := range s.Code[node.body].Summary.InputsOf(node.Node) {
+	for _, input := range s.Summaries[node.body].Summary.InputsOf(node.Node) {
 		s.feed(int(node.body), input, at)
 	}
 }

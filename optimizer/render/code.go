@@ -1,108 +1,221 @@
 package render
 
 import (
+	"slices"
 	"strings"
 
-	"wattle/analysis/document"
+	"wattle/analysis/printer"
+	"wattle/analysis/spell"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
+	"wattle/optimizer/program"
 )
 
-// code renders a body whose instructions are the original ones, some with another
-// immediate, and new ones between them.
-func (r *renderer) code(chunk document.Chunk, before, after *wasm.Body) {
-	var open []wasm.Span // the origins of the enclosing blocks
-	rest := after.Instrs
-	for at, old := range before.Instrs {
-		if rest[0].A != old.A {
-			r.immediate(chunk, &chunk.Body.Instrs[at], rest[0].A)
+// coder renders one changed body.
+type coder struct {
+	*renderer
+	*source
+	change        *program.Change
+	margin, level string
+	stays         []bool // by written instruction
+	moved         map[int]bool
+	carried       map[int][]remark // by the written instruction that takes them to another place
+	heads         []string         // by new instruction; empty where the text stays as it is
+}
+
+func (r *renderer) code(owner wasm.Owner, change *program.Change) {
+	c := coder{renderer: r, source: newSource(r.chunkOf(owner), r.snapshot.Written(owner)), change: change}
+	c.margin, c.level = c.margins()
+	r.worker.Load(r.program, owner)
+	r.worker.Replace(change.Body)
+	c.locals(owner)
+	if change.Layout == program.AsWritten {
+		edits, erased := len(r.edits[c.Chunk.Index]), len(r.erased)
+		if c.inPlace() {
+			return
 		}
-		extent := old.Origin
-		switch form := old.Op.Info().Form; {
-		case form == wasm.BlockForm || form == wasm.TryTableForm:
-			open = append(open, old.Origin)
-		case (old.Op == wasm.OpEnd || old.Op == wasm.OpDelegate) && len(open) > 0:
-			extent.Start, open = open[len(open)-1].Start, open[:len(open)-1]
+		r.edits[c.Chunk.Index], r.erased = r.edits[c.Chunk.Index][:edits], r.erased[:erased]
+	}
+	c.relayout(change.Layout == program.Folded || change.Layout == program.AsWritten && c.instrs[0].folded, r.program.ProfileOf(owner) == wasm.Poppy)
+}
+
+func (c *coder) locals(owner wasm.Owner) {
+	old, locals := c.body.Locals, c.change.Locals
+	if slices.Equal(old, locals) {
+		return
+	}
+	params := len(c.before.Types[c.before.Item(owner.Space, owner.Index).Sig].Params)
+	for _, mark := range c.Marks {
+		n := int(mark.N) + c.header.UnwrittenParams(c.Chunk.Index, c.Field) - params
+		if mark.Part == wasm.MemberTypePart && n >= 0 && old[n] != locals[n] {
+			c.replace(c.Chunk, mark.Span, c.Symbols.Names.Type(locals[n]))
 		}
-		added := 0
-		for rest = rest[1:]; added < len(rest) && rest[added].Origin.Empty(); {
-			added++
-		}
-		if added > 0 {
-			r.follow(chunk, extent, rest[:added])
-		}
-		rest = rest[added:]
+	}
+	separator, pos := " ", c.gap(c.first).Start
+	if c.startsLine(c.first) || c.change.Layout != program.AsWritten {
+		separator, pos = c.newline+c.margin, uint32(syntax.AfterComments(c.Text, int(pos), c.tokens[c.first].Start))
+	}
+	for n := len(old); n < len(locals); n++ {
+		c.editor.place(c.Chunk, pos, separator+spell.Clause("local", spell.Naming(c.change.LocalName(wasm.Index(params+n)), ""), c.Symbols.Names.Type(locals[n])))
 	}
 }
 
-// immediate rewrites the type that a written instruction names.
-func (r *renderer) immediate(chunk document.Chunk, written *wasm.Instr, a uint32) {
-	switch info := written.Op.Info(); {
-	case info.A == wasm.TypeSpace:
-		n, _ := syntax.RefOf(wasm.Index(written.A))
-		r.retarget(chunk, n, wasm.Index(a))
-	case info.Form == wasm.HeapForm:
-		r.replace(chunk, typeSpan(chunk, written), r.names.Heap(wasm.Type(a)))
-	default:
-		r.replace(chunk, typeSpan(chunk, written), r.names.Type(wasm.Type(a)))
-	}
+// same reports whether an instruction has the immediates that it is written with.
+func (c *coder) same(written int, in *wasm.Instr) bool {
+	return c.body.Same(&c.body.Instrs[written], c.change.Body, in)
 }
 
-// typeSpan finds the one type among an instruction's immediates.
-func typeSpan(chunk document.Chunk, written *wasm.Instr) (span wasm.Span) {
-	form := written.Op.Info().Form
-	inClause, inRef := form == wasm.HeapForm || form == wasm.RefForm, false
-	name := chunk.TokenAt(written.Origin.Start)
-	for token := range syntax.Tokens(chunk.Text, wasm.Span{Start: uint32(name.End), End: written.Origin.End}) {
-		switch word := token.Word(chunk.Text); {
-		case token.Kind == syntax.Open && word == "ref":
-			span, inRef = token.Span(), true
-		case inRef && token.Kind == syntax.Close:
-			return wasm.Span{Start: span.Start, End: uint32(token.End)}
-		case token.Kind == syntax.Open:
-			inClause = true
-		case inClause && !inRef && token.Kind != syntax.Close:
-			return token.Span()
-		}
-	}
-	return span
-}
-
-// follow writes code after the instruction or block in extent, in the same style.
-func (r *renderer) follow(chunk document.Chunk, extent wasm.Span, code []wasm.Instr) {
-	separator, end := " ", extent.End
-	if width, first := syntax.Indentation(chunk.Text, int(extent.Start)); first {
-		separator = r.newline + chunk.Text[int(extent.Start)-width:extent.Start]
-	}
-	var prefix, suffix string
-	for _, in := range code {
-		switch text := r.spell(in); {
-		case chunk.Text[extent.Start] != '(':
-			if suffix += separator + text; separator != " " {
-				end = uint32(syntax.AfterComments(chunk.Text, int(extent.End), len(chunk.Text)))
-			}
-		case takesOperand(in.Op):
-			prefix, suffix = "("+text+" "+prefix, suffix+")"
+// spell finds the text of each instruction that is written anew, or of all.
+func (c *coder) spell(all bool) {
+	c.speller.Start(c.Symbols, c.change.Body)
+	c.heads = make([]string, len(c.change.Instrs))
+	for n := range c.change.Instrs {
+		in := &c.change.Instrs[n]
+		i, written := c.find(in)
+		same := written && c.same(i, in)
+		switch rewritten := all || in.Origin.Empty(); {
+		case same && !rewritten:
+			c.speller.Skip(in)
+		case same && !in.Op.Closes() && (!in.Op.Continues() || in.Op == wasm.OpCatch) && c.canCopy(in):
+			c.speller.Skip(in)
+			c.heads[n] = c.headSpan(i).In(c.Text)
 		default:
-			suffix += separator + "(" + text + ")"
+			c.heads[n] = string(c.speller.Append(nil, in))
 		}
 	}
-	if prefix != "" {
-		r.insert(chunk.Index, extent.Start, prefix)
-	}
-	r.insert(chunk.Index, end, suffix)
 }
 
-func takesOperand(op wasm.Op) bool {
-	return op != wasm.OpUnreachable && !strings.HasPrefix(op.Info().Signature, "->")
+// canCopy reports whether no edit to references or flaws can lie in an instruction's text.
+func (c *coder) canCopy(in *wasm.Instr) bool {
+	return len(c.Flaws) == 0 && (in.Op.Info().Form < wasm.IndicesForm || !c.renumbered && !c.program.Inexact)
 }
 
-func (r *renderer) spell(in wasm.Instr) string {
-	switch t := wasm.Type(in.A); in.Op.Info().Form {
-	case wasm.HeapForm:
-		return in.Op.String() + " " + r.names.Heap(t)
-	case wasm.RefForm:
-		return in.Op.String() + " " + r.names.Type(t)
+// heir returns the written instruction that does the work of one now. It is none if the comments are to stay, or nothing does.
+func (c *coder) heir(i int) (heir int, bequeathed bool) {
+	for start, ok := c.change.Heirs[c.body.Instrs[i].Origin.Start]; ok && !c.stays[i] && !c.moved[i]; start, ok = c.change.Heirs[start] {
+		if i, ok = c.byText[key{start, c.body.Instrs[i].Op == wasm.OpEnd}]; !ok {
+			return none, true
+		}
+		bequeathed = true
 	}
-	return in.Op.String()
+	if !c.stays[i] && !c.moved[i] {
+		return none, bequeathed
+	}
+	return i, bequeathed
+}
+
+func (c *coder) classify() {
+	c.stays, c.moved, c.carried = make([]bool, len(c.instrs)), map[int]bool{}, map[int][]remark{}
+	for n := range c.change.Instrs {
+		in := &c.change.Instrs[n]
+		if i, written := c.find(in); written && in.Origin.Empty() {
+			c.moved[i] = true
+		} else if written {
+			c.stays[i] = true
+		}
+	}
+}
+
+// list puts new instructions in the listing, with the remarks that they carry.
+func (c *coder) list(first, end int) {
+	c.listing.Reset()
+	for n := first; n < end; n++ {
+		in := c.change.Instrs[n]
+		c.listing.Add(in, c.heads[n])
+		i, written := c.find(&in)
+		if !written {
+			continue
+		}
+		for _, r := range c.carried[i] {
+			switch text, remarks := r.In(c.Text), c.listing.RemarksOf(n-first); {
+			case r.place == prefix:
+				remarks.Prefix += text + " "
+			case r.place == inHead && strings.Contains(c.heads[n], text):
+			case r.place >= after && !strings.Contains(remarks.After, ";;"):
+				remarks.After += " " + text
+			default:
+				remarks.Above = append(remarks.Above, text)
+			}
+		}
+		delete(c.carried, i)
+	}
+}
+
+// relayout writes the whole body anew. It keeps every comment.
+func (c *coder) relayout(folded, poppy bool) {
+	c.classify()
+	c.spell(true)
+	last := len(c.tokens) - 2 // the token before the field's parenthesis
+	span := wasm.Span{Start: uint32(c.tokens[c.first].Start), End: uint32(c.tokens[max(last, c.first-1)].End)}
+	var unplaced []remark
+	for _, r := range c.remarks() {
+		if r.next == c.first && r.place == prefix {
+			span.Start = min(span.Start, r.Start)
+		}
+		if r.Start < span.Start || r.next > last {
+			continue
+		}
+		heir := c.survivor(r)
+		if heir == none {
+			unplaced = append(unplaced, r)
+		} else if r.place != prefix || heir == r.instr {
+			c.carried[heir] = append(c.carried[heir], r)
+		}
+	}
+	var arity printer.Arity
+	if poppy {
+		arity = c.popsOnly()
+	} else if folded {
+		arity = printer.Traced(c.worker.Trace(), 0)
+	}
+	c.list(0, len(c.change.Instrs)-1)
+	c.listing.Margin, c.listing.Level = c.newline+c.margin, c.level
+	if _, first := indentation(c.Text, span.Start); first && len(c.change.Instrs) > 1 {
+		c.listing.Continue()
+	} else if before := strings.TrimRight(c.Text[:span.Start], " \t"); last >= c.first {
+		span.Start = uint32(len(before))
+	}
+	text, trailing := c.listing.Append(nil, arity)
+	for _, r := range unplaced {
+		if r.place != prefix && r.place != blankAbove {
+			trailing += c.listing.Margin + r.In(c.Text)
+		}
+	}
+	span.Start = min(span.Start, span.End)
+	c.add(c.Chunk, span, string(text)+c.endLine(trailing, span.End))
+}
+
+// survivor returns the written instruction that takes a remark: its own, its heir, the one that a pop was for, or the next.
+func (c *coder) survivor(r remark) int {
+	if heir, _ := c.heir(r.instr); heir != none && heir < len(c.instrs)-1 {
+		return heir
+	}
+	for i := r.instr; i < len(c.instrs)-1; i++ {
+		if c.stays[i] || c.moved[i] {
+			return i
+		}
+	}
+	return none
+}
+
+// endLine returns comments that are to finish a line at pos, with a line break if the text has none there.
+func (c *coder) endLine(comments string, pos uint32) string {
+	if comments == "" || c.atLineEnd(c.Offset+int(pos)) && c.byteAt(c.skipBlanks(c.Offset+int(pos), 1)) == ')' {
+		return comments
+	}
+	return comments + c.newline + c.margin
+}
+
+// popsOnly folds nothing but the pops into an instruction.
+func (c *coder) popsOnly() printer.Arity {
+	instrs := c.change.Instrs
+	return func(n int) (operands, results int) {
+		if instrs[n].Op == wasm.OpPop {
+			return 0, 1
+		}
+		for operands < n && instrs[n-1-operands].Op == wasm.OpPop {
+			operands++
+		}
+		return operands, 0
+	}
 }

@@ -43,18 +43,25 @@ type brackets struct{ open, close *written }
 func (r *renderer) layout() {
 	types, groups, all := r.writtenTypes()
 	var elements []*element
-	for g, members := range r.after.Groups {
-		if len(members) > 0 && !r.after.Types[members[0]].Implicit {
+	for g, members := range r.Groups {
+		if len(members) > 0 && !r.Types[members[0]].Implicit {
 			elements = append(elements, r.groupElements(g, types, groups)...)
 		}
 	}
 	keepLongestRun(elements)
 	for _, w := range all {
-		if !w.used {
-			r.remove(w, w.line())
+		if w.used {
+			continue
+		}
+		if w.chunk.Type != nil && w.core == w.chunk.Span && !r.Types[r.header.Owner(w.chunk.Index, w.chunk.Field, 0).Index].Merged {
+			r.eraseLine(w.chunk, w.core)
+			continue
+		}
+		for token := range syntax.Tokens(w.chunk.Text, w.core) { // what it says lives on, and so do its comments
+			r.erase(w.chunk, token.Span())
 		}
 	}
-	r.place(elements)
+	r.arrange(elements)
 }
 
 // writtenTypes finds the text of each type, and the brackets of the group of each type that has them.
@@ -67,7 +74,7 @@ func (r *renderer) writtenTypes() (types map[wasm.Index]*written, groups map[was
 		return all[len(all)-1]
 	}
 	var group *brackets
-	for chunk := range r.snapshot.Doc.Chunks {
+	for chunk := range r.doc.Chunks {
 		switch {
 		case chunk.Kind == syntax.RecKind && chunk.Closers == 0:
 			group = &brackets{open: note(chunk, 0, chunk.Span)}
@@ -86,7 +93,7 @@ func (r *renderer) writtenTypes() (types map[wasm.Index]*written, groups map[was
 
 // groupElements lists a new group. It forms around its largest old group, and takes that one's brackets.
 func (r *renderer) groupElements(g int, types map[wasm.Index]*written, groups map[wasm.Index]*brackets) (elements []*element) {
-	members := r.after.Groups[g]
+	members := r.Groups[g]
 	host, hostRun, sizes := &brackets{}, -1, map[*brackets]int{}
 	for _, i := range members {
 		if old := groups[i]; old != nil {
@@ -131,18 +138,24 @@ func keepLongestRun(elements []*element) {
 		}
 		tails = slices.Replace(tails, length, min(length+1, len(tails)), n)
 	}
+	if len(tails) == 0 {
+		return
+	}
 	for n := tails[len(tails)-1]; n >= 0; n = previous[n] {
 		elements[n].stays = true
 	}
 }
 
-// place writes the elements that do not stay next to those that do: after one in
+// arrange writes the elements that do not stay next to those that do: after one in
 // their own group, and otherwise before the next.
-func (r *renderer) place(elements []*element) {
+func (r *renderer) arrange(elements []*element) {
 	var previous *element
 	for len(elements) > 0 {
 		next := slices.IndexFunc(elements, func(e *element) bool { return e.stays })
-		if next < 0 {
+		if next < 0 && previous == nil {
+			r.writeFirst(elements)
+			return
+		} else if next < 0 {
 			r.writeAt(previous, previous.span.End, elements)
 			return
 		}

@@ -11,9 +11,9 @@ import (
 // margin returns the indentation of fields around an element, and one level of indentation.
 func (r *renderer) margin(e *element) (margin, level string) {
 	chunk := e.chunk
-	for r.header.InGroup(chunk.Index) {
+	if r.header.InGroup(chunk.Index) {
 		group, _ := r.snapshot.Context().Types.Group(r.header.Owner(chunk.Index, chunk.Field, 0).Index)
-		chunk = r.snapshot.Doc.Chunk(r.header.Home(wasm.TypeOwner(r.before.Groups[group][0])) - 1)
+		chunk = r.doc.Chunk(r.header.Home(wasm.TypeOwner(r.before.Groups[group][0])) - 1)
 	}
 	if width, first := syntax.Indentation(chunk.Text, int(chunk.Span.Start)); first {
 		margin = chunk.Text[int(chunk.Span.Start)-width : chunk.Span.Start]
@@ -29,7 +29,7 @@ func (r *renderer) indent(e *element) {
 	_, level := r.margin(e)
 	for pos := e.span.Start + 1; pos < e.span.End; pos++ {
 		if isBreak(e.chunk.Text[pos-1]) && !isBreak(e.chunk.Text[pos]) {
-			r.insert(e.chunk.Index, pos, level)
+			r.insert(e.chunk, pos, level)
 		}
 	}
 }
@@ -41,7 +41,7 @@ func (r *renderer) writeAt(anchor *element, pos uint32, elements []*element) {
 	var previous *element
 	for _, e := range elements {
 		text, inner := r.text(e), margin
-		if e.kind == typeElement && (e.indented || r.header.InGroup(chunkOf(e))) {
+		if e.kind == typeElement && (e.indented || r.header.InGroup(homeOf(e))) {
 			inner += level
 		}
 		follows := previous != nil && previous.written != nil && e.written != nil && e.order == previous.order+1
@@ -59,10 +59,19 @@ func (r *renderer) writeAt(anchor *element, pos uint32, elements []*element) {
 	} else if endsInComment := previous.written != nil && previous.span.End > previous.core.End; endsInComment && !r.atLineEnd(offset) {
 		text += r.newline + margin
 	}
-	r.insert(anchor.chunk.Index, pos, text)
+	r.place(anchor.chunk, pos, text)
 }
 
-func chunkOf(e *element) int {
+// writeFirst writes elements before the module's first field, where no type stays for them to stand next to.
+func (r *renderer) writeFirst(elements []*element) {
+	chunk := r.doc.Chunk(0)
+	if chunk.Kind == syntax.ModuleKind {
+		chunk = r.doc.Chunk(1)
+	}
+	r.writeAt(&element{written: &written{chunk: chunk}}, 0, elements)
+}
+
+func homeOf(e *element) int {
 	if e.written == nil {
 		return 0
 	}
@@ -73,26 +82,16 @@ func chunkOf(e *element) int {
 func (r *renderer) text(e *element) string {
 	if e.written == nil {
 		if e.kind == typeElement {
-			return r.names.TypeDef(&r.after.Types[e.index])
+			return r.Names.TypeDef(&r.Types[e.index])
 		}
 		return map[elementKind]string{openBracket: "(rec", closeBracket: ")"}[e.kind]
 	}
 	if e.indented {
 		r.indent(e)
 	}
-	var out strings.Builder
-	pos := e.span.Start
-	for _, edit := range r.take(e.chunk.Index) {
-		if edit.Start <= e.span.Start || edit.Start >= e.core.End {
-			r.add(e.chunk.Index, edit.Span, edit.text)
-			continue
-		}
-		out.WriteString(e.chunk.Text[pos:edit.Start] + edit.text)
-		pos = edit.End
-	}
-	out.WriteString(e.chunk.Text[pos:e.span.End])
+	text := r.cut(e.chunk, e.span)
 	r.remove(e.written, e.span)
-	return out.String()
+	return text
 }
 
 // remove deletes a span. What followed it on its line must not join a comment on the line before.
@@ -101,13 +100,7 @@ func (r *renderer) remove(w *written, span wasm.Span) {
 	if strings.ContainsAny(span.In(w.chunk.Text), "\r\n") && !r.atLineEnd(w.chunk.Range(span).End) {
 		text = r.newline
 	}
-	r.add(w.chunk.Index, span, text)
-}
-
-// line returns the element without its comments, but with its indentation and the line break before that.
-func (w *written) line() wasm.Span {
-	before := strings.TrimRight(strings.TrimRight(w.chunk.Text[w.span.Start:w.core.Start], " \t"), "\r\n")
-	return wasm.Span{Start: w.span.Start + uint32(len(before)), End: w.core.End}
+	r.add(w.chunk, span, text)
 }
 
 func isBreak(c byte) bool { return c == '\n' || c == '\r' }
@@ -115,10 +108,4 @@ func isBreak(c byte) bool { return c == '\n' || c == '\r' }
 func startsLine(text string) bool {
 	text = strings.TrimLeft(text, " \t")
 	return text != "" && isBreak(text[0])
-}
-
-func (r *renderer) atLineEnd(offset int) bool {
-	chunk := r.snapshot.Doc.ChunkAt(offset)
-	rest := chunk.Text[offset-chunk.Offset:]
-	return rest == "" || startsLine(rest)
 }

@@ -2,10 +2,10 @@ package repair
 
 import "slices"
 
-// stronglyConnected returns the cycles of a graph, and each other node alone. A
+// StronglyConnected returns the cycles of a graph, and each other node alone. A
 // component comes after those that it reaches, and otherwise in the order of the
 // nodes. This is Tarjan's algorithm, with an explicit stack.
-func stronglyConnected(n int, successors func(node int) []int) (components [][]int) {
+func StronglyConnected(n int, successors func(node int) []int) (components [][]int) {
 	type visit struct {
 		node, height int
 		rest         []int

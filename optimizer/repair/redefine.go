@@ -2,7 +2,6 @@ package repair
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -11,49 +10,103 @@ import (
 	"wattle/analysis/wasm"
 )
 
-// Redefine returns the module with new definitions for some private types, where
-// two types are the same exactly if they were before. All copies of a type must
-// be redefined alike.
+// Redefine finishes a clone of a module in which a pass has redefined, merged, removed or
+// added private types, all copies of a type alike. Afterwards two types are the same
+// exactly if they were before, or were merged.
 //
 // Types keep their order and their groups where they can. A group that is now
 // needed earlier moves up, groups that now need each other become one, and a
 // group that would equal another gets an unused type, a brand, to tell it apart.
-func Redefine(before *validate.Context, defs map[wasm.Index]wasm.TypeDef) *wasm.Module {
-	m := *before.Module
-	m.Types = slices.Clone(m.Types)
-	for i, def := range defs {
-		m.Types[i] = def
+func Redefine(before *validate.Context, m *wasm.Module) *wasm.Module {
+	r := regrouper{Module: m, before: before, oldGroups: slices.Clone(before.Module.Groups), names: namesIn(m)}
+	r.groupOf = make([]int, len(m.Types))
+	for i := len(before.Module.Types); i < len(m.Types); i++ {
+		r.oldGroups = append(r.oldGroups, []wasm.Index{wasm.Index(i)})
 	}
-	r := regrouper{Module: &m, old: before.Types, oldGroups: m.Groups, names: map[string]bool{}}
-	for _, def := range m.Types {
-		r.names[def.Name] = true
+	for g, group := range r.oldGroups {
+		for _, i := range group {
+			r.groupOf[i] = g
+		}
 	}
+	r.localize()
 	r.mergeCopiesInCycles()
-	r.regroup()
-	r.declareImplicitTypes()
-	r.brand(slices.Sorted(maps.Keys(defs)))
-	return &m
+	for again := true; again; again = r.mergeSplitCopies() {
+		m.Types = m.Types[:len(r.groupOf)]
+		r.regroup()
+		r.brand()
+	}
+	declareImplicitTypes(m, r.names, nil)
+	return m
 }
 
 type regrouper struct {
 	*wasm.Module
-	old       *types.Store
-	oldGroups [][]wasm.Index
-	names     map[string]bool
+	before    *validate.Context
+	oldGroups [][]wasm.Index // and one for each new type
+	groupOf   []int
+	names     typeNames
 }
 
-func (r *regrouper) oldGroup(i wasm.Index) int {
-	group, _ := r.old.Group(i)
-	return group
+// identity returns the first declaration of the type that i was.
+func (r *regrouper) identity(i wasm.Index) wasm.Index {
+	if int(i) < len(r.before.Module.Types) {
+		return r.before.Types.Canonical(i)
+	}
+	return i
+}
+
+func (r *regrouper) gone(i wasm.Index) bool { return r.Types[i].Merged || r.Types[i].Removed }
+
+// localize makes each copy of a type refer to its own rec group, and to the first declaration of any later type.
+func (r *regrouper) localize() {
+	for i := range wasm.Index(len(r.before.Module.Types)) {
+		if !r.before.Types.Written(i) || r.before.Module.Types[i].Merged {
+			continue
+		}
+		local := func(_ wasm.Space, target wasm.Index) wasm.Index {
+			first := r.identity(target)
+			switch own := r.groupOf[i]; {
+			case r.groupOf[target] == own || int(target) >= len(r.before.Module.Types):
+				return target
+			case r.groupOf[first] == r.groupOf[r.identity(i)]:
+				_, position := r.before.Types.Group(first)
+				return r.oldGroups[own][position]
+			case r.groupOf[target] > own && !r.before.Module.Types[target].Merged:
+				return first
+			}
+			return target
+		}
+		def := &r.Types[i]
+		if def.Merged {
+			def.Into = local(wasm.TypeSpace, def.Into)
+		}
+		for mentioned := range def.Mentions {
+			if local(wasm.TypeSpace, mentioned) != mentioned {
+				*def = wasm.Mapper(local).TypeDef(*def)
+				break
+			}
+		}
+	}
+	r.shortenMerges()
+}
+
+func (r *regrouper) shortenMerges() {
+	for i := range r.Types {
+		for def := &r.Types[i]; def.Merged && r.Types[def.Into].Merged; {
+			def.Into = r.Types[def.Into].Into
+		}
+	}
 }
 
 // components orders the old groups so that each follows those it needs, where
 // representative says which declaration a mention stands for.
 func (r *regrouper) components(representative func(wasm.Index) wasm.Index) [][]int {
-	return stronglyConnected(len(r.oldGroups), func(group int) (needed []int) {
+	return StronglyConnected(len(r.oldGroups), func(group int) (needed []int) {
 		for _, member := range r.oldGroups[group] {
-			for mentioned := range r.Types[member].Mentions {
-				needed = append(needed, r.oldGroup(representative(mentioned)))
+			if !r.gone(member) {
+				for mentioned := range r.Types[member].Mentions {
+					needed = append(needed, r.groupOf[representative(mentioned)])
+				}
 			}
 		}
 		slices.Sort(needed)
@@ -65,16 +118,33 @@ func (r *regrouper) components(representative func(wasm.Index) wasm.Index) [][]i
 // A copy left outside the merged group would become another type.
 func (r *regrouper) mergeCopiesInCycles() {
 	inCycle := make([]bool, len(r.oldGroups))
-	for _, component := range r.components(r.old.Canonical) {
+	for _, component := range r.components(func(i wasm.Index) wasm.Index { return r.identity(r.Declaration(i)) }) {
 		for _, group := range component {
 			inCycle[group] = len(component) > 1
 		}
 	}
-	for i := range r.Types {
-		if first := r.old.Canonical(wasm.Index(i)); first != wasm.Index(i) && inCycle[r.oldGroup(first)] {
-			r.Types[i].Merged, r.Types[i].Into = true, first
+	r.mergeCopies(func(_, first wasm.Index) bool { return inCycle[r.groupOf[first]] })
+}
+
+// mergeSplitCopies does the same for copies that have become distinct in any other way.
+func (r *regrouper) mergeSplitCopies() bool {
+	var store *types.Store
+	return r.mergeCopies(func(i, first wasm.Index) bool {
+		if store == nil {
+			store = types.NewStore(r.Module)
+		}
+		return store.Canonical(i) != store.Canonical(first)
+	})
+}
+
+func (r *regrouper) mergeCopies(should func(i, first wasm.Index) bool) (merged bool) {
+	for _, i := range slices.Concat(r.oldGroups...) {
+		if first := r.identity(i); first != i && !r.gone(i) && should(i, first) {
+			r.Types[i].Merged, r.Types[i].Into, merged = true, first, true
 		}
 	}
+	r.shortenMerges()
+	return merged
 }
 
 func (r *regrouper) regroup() {
@@ -85,92 +155,70 @@ func (r *regrouper) regroup() {
 		for _, group := range component {
 			members = append(members, r.oldGroups[group]...)
 		}
-		if len(members) == 0 || !r.Types[members[0]].Merged {
-			r.Groups = append(r.Groups, members)
+		if kept := slices.DeleteFunc(members, r.gone); len(kept) > 0 || len(members) == 0 {
+			r.Groups = append(r.Groups, InOrder(r.Module, kept))
 		}
 	}
 }
 
-// declareImplicitTypes gives a declaration to each implicit type that can no
-// longer be left to its inline signature, and keeps the others last, in their order.
-func (r *regrouper) declareImplicitTypes() {
-	users := map[wasm.Index]string{}
-	for _, function := range slices.Backward(r.Items[wasm.FuncSpace]) {
-		if function.Name != "" && r.Types[function.Sig].Implicit {
-			users[function.Sig] = function.Name
-		}
+// InOrder returns the members of a rec group with each after its supertype and
+// the type that it describes, and otherwise as they are.
+func InOrder(m *wasm.Module, members []wasm.Index) []wasm.Index {
+	if len(members) < 2 {
+		return members
 	}
-	declare := func(i wasm.Index) {
-		if def := &r.Types[i]; def.Implicit {
-			def.Implicit, def.Name = false, r.unusedName(cmp.Or(users[i], "func")+".type")
-		}
+	position := make(map[wasm.Index]int, len(members))
+	for n, i := range members {
+		position[i] = n
 	}
-	for _, group := range slices.Backward(r.Groups) {
-		for _, member := range group {
-			if len(group) > 1 || r.mentionsMerged(member) {
-				declare(member)
-			}
-			for mentioned := range r.Types[member].Mentions {
-				if !r.Types[member].Implicit {
-					declare(r.Declaration(mentioned))
-				}
+	ordered := make([]wasm.Index, 0, len(members))
+	for _, component := range StronglyConnected(len(members), func(n int) (earlier []int) {
+		def := &m.Types[members[n]]
+		needed := def.Supers
+		if def.Describes != wasm.Void {
+			needed = append(slices.Clip(needed), def.Describes.Index())
+		}
+		for _, i := range needed {
+			if k, inGroup := position[m.Declaration(i)]; inGroup {
+				earlier = append(earlier, k)
 			}
 		}
-	}
-	rank := func(group []wasm.Index) int {
-		if len(group) == 1 && r.Types[group[0]].Implicit {
-			return 1 + r.oldGroup(group[0])
-		}
-		return 0
-	}
-	slices.SortStableFunc(r.Groups, func(a, b []wasm.Index) int { return cmp.Compare(rank(a), rank(b)) })
-}
-
-func (r *regrouper) mentionsMerged(i wasm.Index) bool {
-	for mentioned := range r.Types[i].Mentions {
-		if r.Types[mentioned].Merged {
-			return true
+		return earlier
+	}) {
+		for _, n := range component {
+			ordered = append(ordered, members[n])
 		}
 	}
-	return false
-}
-
-func (r *regrouper) unusedName(base string) string {
-	name := base
-	for n := len(r.names); r.names[name]; n++ {
-		name = base + "." + strconv.Itoa(n)
-	}
-	r.names[name] = true
-	return name
+	return ordered
 }
 
 // brand tells apart the groups that have become equal. Those that did not change,
 // which include the public ones, are left as they are.
-func (r *regrouper) brand(redefined []wasm.Index) {
-	isRedefined := func(i wasm.Index) bool {
-		_, found := slices.BinarySearch(redefined, i)
-		return found
-	}
+func (r *regrouper) brand() {
 	taken := map[string]int{} // the last brand that was tried on each shape
+	shapes := make([]string, len(r.Groups))
 	var changed []int
 	for g, group := range r.Groups {
-		if len(group) > 0 && (len(group) != len(r.oldGroups[r.oldGroup(group[0])]) || slices.ContainsFunc(group, isRedefined)) {
-			changed = append(changed, g)
+		if shapes[g] = r.shape(r.Module, group); len(group) == 0 {
+			continue
+		}
+		if old := r.groupOf[group[0]]; old < len(r.before.Module.Groups) && shapes[g] == r.shape(r.before.Module, r.oldGroups[old]) {
+			taken[shapes[g]] = 0
 		} else {
-			taken[r.shape(group)] = 0
+			changed = append(changed, g)
 		}
 	}
 	brands := map[wasm.Index]int{} // copies of a group get the same
 	for _, g := range changed {
 		first := r.Groups[g][0]
-		brand, decided := brands[r.old.Canonical(first)]
+		brand, decided := brands[r.identity(first)]
 		if !decided {
-			brand = freeBrand(taken, r.shape(r.Groups[g]))
-			brands[r.old.Canonical(first)] = brand
+			brand = freeBrand(taken, shapes[g])
+			brands[r.identity(first)] = brand
 		}
 		if brand != 0 {
 			def := brandType(brand)
-			def.Name = r.unusedName(cmp.Or(r.Types[first].Name, "type") + ".brand")
+			def.Name = r.names.unused(cmp.Or(r.Types[first].Name, "type") + ".brand")
 			r.Groups[g] = append(r.Groups[g], wasm.Index(len(r.Types)))
 			r.Types = append(r.Types, def)
 		}
@@ -178,18 +226,18 @@ func (r *regrouper) brand(redefined []wasm.Index) {
 }
 
 // shape returns the key of a group. Types outside it have the identity that they had, and keep.
-func (r *regrouper) shape(group []wasm.Index) string {
+func (r *regrouper) shape(m *wasm.Module, group []wasm.Index) string {
 	positions := make(map[wasm.Index]wasm.Index, len(group))
 	for position, member := range group {
 		positions[member] = wasm.Index(position)
 	}
 	var key []byte
 	for _, member := range group {
-		key = types.AppendShape(key, &r.Types[member], func(i wasm.Index) (wasm.Index, bool) {
-			if position, inGroup := positions[r.Declaration(i)]; inGroup {
+		key = types.AppendShape(key, &m.Types[member], func(i wasm.Index) (wasm.Index, bool) {
+			if position, inGroup := positions[m.Declaration(i)]; inGroup {
 				return position, true
 			}
-			return r.old.Canonical(i), false
+			return r.identity(m.Declaration(i)), false
 		})
 	}
 	return string(key)
@@ -212,9 +260,32 @@ func freeBrand(taken map[string]int, shape string) int {
 
 // brandType spells a number from 1 up as a struct: one field for each bit after the first.
 func brandType(n int) wasm.TypeDef {
-	def := wasm.TypeDef{Kind: wasm.StructKind}
+	def := wasm.TypeDef{Kind: wasm.StructKind, Brand: true}
 	for ; n > 1; n /= 2 {
 		def.Fields = append(def.Fields, wasm.Field{Type: wasm.I8 + wasm.Type(n%2)})
 	}
 	return def
 }
+
+// typeNames are those that are taken.
+type typeNames map[string]bool
+
+func namesIn(m *wasm.Module) typeNames {
+	names := make(typeNames, len(m.Types))
+	for i := range m.Types {
+		names[m.Types[i].Name] = true
+	}
+	return names
+}
+
+func (names typeNames) unused(base string) string {
+	name := base
+	for n := len(names); names[name]; n++ {
+		name = base + "." + strconv.Itoa(n)
+	}
+	names[name] = true
+	return name
+}
+
+// TypeName returns a name like base that no type of m has.
+func TypeName(m *wasm.Module, base string) string { return namesIn(m).unused(base) }

@@ -73,16 +73,13 @@ func roots(p *program.Program) (causes []*cause) {
 	}
 	for space := wasm.FuncSpace; space.External(); space++ {
 		for i := range p.Module.Items[space] {
-			if item := &p.Module.Items[space][i]; item.Import != nil && *item.Import != callWithoutEffects {
+			if item := &p.Module.Items[space][i]; item.Import != nil && !item.Import.IsCallWithoutEffects() {
 				add(space, item, wasm.Owner{Space: space, Index: wasm.Index(i)}.Part(wasm.ImportPart))
 			}
 		}
 	}
 	return causes
 }
-
-// callWithoutEffects is an import that Binaryen lowers to a plain call. No host provides it.
-var callWithoutEffects = wasm.Import{Module: "binaryen-intrinsics", Name: "call.without.effects"}
 
 // isStringArray reports whether i is one of the arrays that string builtins take.
 func isStringArray(p *program.Program, i wasm.Index) bool {
@@ -178,7 +175,7 @@ func (e *exposure) collect() {
 			e.below[above] = append(e.below[above], wasm.RefTo(i))
 		}
 	}
-	for _, code := range e.Code {
+	for _, code := range e.Summaries {
 		for _, use := range code.Summary.Uses {
 			switch {
 			case use.Kind == facts.Externalized:

@@ -1,0 +1,129 @@
+package binary
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"wattle/analysis/diag"
+	"wattle/analysis/parallel"
+	"wattle/analysis/spell"
+	"wattle/analysis/validate"
+	"wattle/analysis/wasm"
+)
+
+// Diagnostic is a problem at an offset of a binary.
+type Diagnostic struct {
+	Offset  int
+	In      string // the declaration that holds the offset, as in "function $f"
+	Code    diag.Code
+	Message string
+	Notes   []Diagnostic
+}
+
+// Where spells the place of d.
+func (d Diagnostic) Where() string {
+	if d.In == "" {
+		return fmt.Sprintf("at offset %#x", d.Offset)
+	}
+	return fmt.Sprintf("at offset %#x, in %s", d.Offset, d.In)
+}
+
+// Check reads all the code, and validates the module.
+func (f *File) Check(ctx context.Context, options wasm.Options) (*validate.Context, []Diagnostic, error) {
+	declared := f.Uses
+	checked, diagnostics, err := f.check(ctx, options)
+	if err != nil || len(diagnostics) == 0 && (f.Uses^declared)&^wasm.DefaultFeatures == 0 {
+		return checked, nil, err
+	}
+	// Only now is it known which proposals the code uses, and that messages need names.
+	f.ReadNames()
+	return f.check(ctx, options)
+}
+
+// Rules returns what options come to for this file. A binary has no dialect, whatever it uses.
+func (f *File) Rules(options wasm.Options) wasm.Rules {
+	options.Profile = wasm.Standard
+	return options.For(f.Uses)
+}
+
+type checkWorker struct {
+	codeReader
+	body    wasm.Body
+	checker validate.Checker
+}
+
+func (f *File) check(ctx context.Context, options wasm.Options) (*validate.Context, []Diagnostic, error) {
+	checked := validate.NewContext(f.Module, f.Rules(options), f.referenced)
+	var owners []wasm.Owner
+	for space := wasm.FuncSpace; space <= wasm.TypeSpace; space++ {
+		for i := range f.Module.Len(space) {
+			owners = append(owners, wasm.Owner{Space: space, Index: wasm.Index(i)})
+		}
+	}
+	var mu sync.Mutex
+	var found []Diagnostic
+	uses := f.Uses
+	err := parallel.For(ctx, len(owners), func(w *checkWorker, n int) {
+		known := w.uses
+		if diagnostics := f.checkOne(w, checked, owners[n]); len(diagnostics) > 0 || w.uses != known {
+			mu.Lock()
+			defer mu.Unlock()
+			found, uses = append(found, diagnostics...), uses|w.uses
+		}
+	})
+	f.Uses = uses
+	slices.SortStableFunc(found, func(a, b Diagnostic) int { return cmp.Compare(a.Offset, b.Offset) })
+	if n := slices.IndexFunc(found, func(d Diagnostic) bool { return d.Code.Malformed() || d.Code == diag.TooLarge }); n >= 0 {
+		found = found[n : n+1] // what follows corrupt bytes means nothing
+	}
+	if len(found) > diag.MaxPerFile {
+		found = append(found[:diag.MaxPerFile], Diagnostic{Offset: found[diag.MaxPerFile].Offset, Code: diag.TooManyProblems, Message: diag.TooManyMessage})
+	}
+	return checked, found, err
+}
+
+func (f *File) checkOne(w *checkWorker, checked *validate.Context, owner wasm.Owner) (found []Diagnostic) {
+	hasCode := f.entries[owner.Space][owner.Index].code != 0
+	problems := w.checker.Declaration(checked, owner, hasCode)
+	if hasCode {
+		w.File = f
+		if failure := attempt(func() { w.codeReader.body(owner, &w.body) }); failure != nil {
+			failure.In = spell.Owner(f.Module, owner)
+			return []Diagnostic{*failure}
+		}
+		problems = append(problems, w.checker.Code(checked, owner, &w.body, nil)...)
+	}
+	for _, problem := range problems {
+		d := f.Locate(problem.At, problem.Message)
+		d.Code = problem.Code
+		for _, note := range problem.Notes {
+			d.Notes = append(d.Notes, f.Locate(note.At, note.Message))
+		}
+		found = append(found, d)
+	}
+	return found
+}
+
+// Locate returns a message at a site.
+func (f *File) Locate(site wasm.Site, message string) Diagnostic {
+	d := Diagnostic{Offset: int(site.Span.Start), Message: message}
+	if site.Space != wasm.NoSpace && int(site.Index) < len(f.entries[site.Space]) {
+		if d.In = spell.Owner(f.Module, site.Owner); site.Span.Empty() {
+			d.Offset = int(f.entries[site.Space][site.Index].start)
+		}
+	}
+	return d
+}
+
+// FirstError returns the first diagnostic that is an error, or nil.
+func FirstError(diagnostics []Diagnostic) *Diagnostic {
+	for n := range diagnostics {
+		if diagnostics[n].Code.Severity() == diag.Error {
+			return &diagnostics[n]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"wattle/optimizer/program"
+)
+
+func buildCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "build FILE -o OUT.wasm", Short: "Check text in any profile, and write it as a binary",
+		Example: "  wattle build module.wat -o module.wasm", Args: cobra.ExactArgs(1),
+	}
+	o, output := newOptions(cmd, false), outputFlag(cmd)
+	_ = cmd.MarkFlagRequired("output")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		in, err := loadValid(cmd.Context(), args[0], o)
+		if err != nil {
+			return err
+		}
+		data, err := (&run{input: in, quiet: true}).binary(cmd.Context(), program.Assumptions{})
+		if err != nil {
+			return err
+		}
+		return write(*output, data)
+	}
+	return cmd
+}
+
+func outputFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().StringP("output", "o", "", "write the result to this `file`")
+}

@@ -1,0 +1,194 @@
+// Package fix turns the remedies of problems into edits of the text.
+package fix
+
+import (
+	"slices"
+	"strings"
+
+	"wattle/analysis/diag"
+	"wattle/analysis/document"
+	"wattle/analysis/snapshot"
+	"wattle/analysis/syntax"
+	"wattle/analysis/wasm"
+	"wattle/optimizer/render"
+)
+
+// Fix is a way to mend one problem. Its edits are in order and do not overlap.
+type Fix struct {
+	Title string
+	Code  diag.Code
+	Range document.Range // of the problem
+	Edits []document.Edit
+}
+
+// problemsIn yields the problems that touch a range, with their chunks.
+func problemsIn(s *snapshot.Snapshot, at document.Range) func(yield func(document.Chunk, diag.Problem) bool) {
+	return func(yield func(document.Chunk, diag.Problem) bool) {
+		for chunk := range s.Doc.From(s.Doc.ChunkAt(max(at.Start-1, 0))) {
+			if chunk.Offset > at.End {
+				return
+			}
+			for _, problem := range s.Problems(chunk.Index) {
+				if where := s.LocateFrom(chunk, problem.At); where.End >= at.Start && where.Start <= at.End && !yield(chunk, problem) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// In returns the fixes for the problems that touch a range.
+func In(s *snapshot.Snapshot, at document.Range) (fixes []Fix) {
+	const most = 32 // more than a menu can show
+	for chunk, problem := range problemsIn(s, at) {
+		for _, remedy := range problem.Remedies {
+			if title, edits := (fixer{s, chunk, remedy, s.LocateFrom(chunk, remedy.At)}).fix(); len(edits) > 0 {
+				fixes = append(fixes, Fix{title, problem.Code, s.LocateFrom(chunk, problem.At), edits})
+			}
+		}
+		if len(fixes) >= most {
+			break
+		}
+	}
+	return fixes
+}
+
+// Leniency returns the item whose code only Binaryen's typing accepts in a range. A pass repairs that.
+func Leniency(s *snapshot.Snapshot, at document.Range) (wasm.Owner, bool) {
+	for _, problem := range problemsIn(s, at) {
+		if problem.Code == diag.Lenient && problem.Remedies == nil {
+			return problem.At.Owner, true
+		}
+	}
+	return wasm.Owner{}, false
+}
+
+// OldSpellings returns the edits that bring every old name in the text up to date.
+func OldSpellings(s *snapshot.Snapshot) (edits []document.Edit) {
+	for chunk := range s.Doc.Chunks {
+		for _, flaw := range chunk.Flaws {
+			if flaw.Code != diag.OldSpelling {
+				continue
+			}
+			edit := document.Edit{Range: chunk.Range(flaw.Remedies[0].At.Span), Text: flaw.Remedies[0].Text}
+			// A clause is rewritten with the old names inside it, which take a second round.
+			edits = append(slices.DeleteFunc(edits, func(inner document.Edit) bool { return chunk.Type != nil && inner.Start >= edit.Start }), edit)
+		}
+	}
+	return edits
+}
+
+type fixer struct {
+	*snapshot.Snapshot
+	chunk document.Chunk
+	diag.Remedy
+	site document.Range
+}
+
+func insertion(offset int, text string) document.Edit {
+	return document.Edit{Range: document.Range{Start: offset, End: offset}, Text: text}
+}
+
+func wrapped(r document.Range, keyword string) []document.Edit {
+	return []document.Edit{insertion(r.Start, "("+keyword+" "), insertion(r.End, ")")}
+}
+
+func (f fixer) fix() (title string, edits []document.Edit) {
+	switch f.Kind {
+	case diag.Replace:
+		return replacementTitle(f.Text), []document.Edit{{Range: f.site, Text: f.Text}}
+	case diag.Rename:
+		name := f.chunk.TokenAt(uint32(f.site.Start - f.chunk.Offset))
+		return replacementTitle(f.Text), []document.Edit{{Range: f.chunk.Range(name.Span()), Text: f.Text}}
+	case diag.Wrap:
+		return "Wrap in (" + f.Text + " ...)", wrapped(f.site, f.Text)
+	case diag.MakeMutable:
+		return "Make the " + map[bool]string{true: "field", false: "global"}[f.At.Space == wasm.TypeSpace] + " mutable", f.makeMutable()
+	case diag.SpellElements:
+		return "Write the elements as expressions", f.spellElements()
+	case diag.AddBefore, diag.AddAfter:
+		return "Add `" + f.Text + "`", f.addInstruction()
+	case diag.AddResult:
+		return "Add (result " + f.Text + ")", f.addResult()
+	case diag.AddField:
+		return "Add " + f.Text, []document.Edit{f.above(f.chunk, f.Text)}
+	case diag.DeclareLocal:
+		return f.declareLocal()
+	default:
+		return "Move the import above the definitions", f.moveImport()
+	}
+}
+
+func replacementTitle(text string) string {
+	const longest = 40
+	switch {
+	case text == "":
+		return "Remove this"
+	case len(text) > longest || strings.ContainsAny(text, "\r\n"):
+		return "Use today's spelling"
+	}
+	return "Write `" + text + "`"
+}
+
+// above returns the edit that puts a field before that of a chunk, and before its comments.
+func (f fixer) above(chunk document.Chunk, field string) document.Edit {
+	width, first := syntax.Indentation(chunk.Text, int(chunk.Span.Start))
+	switch {
+	case chunk.Offset == 0:
+		return insertion(int(chunk.Span.Start), field+f.Doc.LineBreak())
+	case first:
+		return insertion(chunk.Offset, f.Doc.LineBreak()+chunk.Text[int(chunk.Span.Start)-width:chunk.Span.Start]+field)
+	}
+	return insertion(chunk.Offset+int(chunk.Span.Start), field+" ")
+}
+
+// makeMutable changes a field in every type that shares it, since they must agree.
+func (f fixer) makeMutable() (edits []document.Edit) {
+	if f.At.Space != wasm.TypeSpace {
+		return wrapped(f.site, "mut")
+	}
+	m, store, root, n := f.Context().Module, f.Context().Types, f.At.Index, int(f.At.N)
+	for parent, ok := store.Parent(root); ok && n < len(m.Types[parent].Fields); parent, ok = store.Parent(root) {
+		root = parent
+	}
+	for i := range wasm.Index(len(m.Types)) {
+		if def := store.Def(i); def == nil || n >= len(def.Fields) || def.Fields[n].Mutable || !store.Sub(wasm.RefTo(i), wasm.RefTo(root)) {
+			continue
+		}
+		if !store.Same(m.Types[i].Fields[n].Type, m.Types[root].Fields[n].Type) {
+			return nil
+		}
+		edits = append(edits, wrapped(f.Locate(wasm.TypeOwner(i).Nth(wasm.MemberTypePart, n)), "mut")...)
+	}
+	return edits
+}
+
+func (f fixer) spellElements() (edits []document.Edit) {
+	_, elements := wasm.CutExpression(f.chunk.Body.Instrs)
+	end := f.chunk.Span.End - 1
+	if len(elements) > 0 {
+		end = elements[0].Origin.Start
+	}
+	var last syntax.Token
+	for last = range syntax.Tokens(f.chunk.Text, wasm.Span{Start: f.chunk.Span.Start, End: end}) {
+		continue
+	}
+	if edits = []document.Edit{insertion(f.chunk.Offset+last.End, " (ref func)")}; last.Word(f.chunk.Text) == "func" {
+		edits[0] = document.Edit{Range: f.chunk.Range(last.Span()), Text: "(ref func)"}
+	}
+	for element := range slices.Chunk(elements, 2) {
+		edits = append(edits, wrapped(f.chunk.Range(element[0].Origin), "ref.func")...)
+	}
+	return edits
+}
+
+func (f fixer) moveImport() []document.Edit {
+	field := f.chunk.Span
+	field.End = uint32(syntax.AfterComments(f.chunk.Text, int(field.End), len(f.chunk.Text)))
+	moved := strings.TrimLeft(f.chunk.Text[:field.End], " \t\r\n")
+	target := f.Doc.Chunk(f.Header().FirstDefinition())
+	if _, first := syntax.Indentation(target.Text, int(target.Span.Start)); !first && field.End > f.chunk.Span.End {
+		moved += f.Doc.LineBreak()
+	}
+	return append([]document.Edit{f.above(target, moved)}, render.Erase(f.Doc, f.chunk, wasm.Span{Start: uint32(strings.Index(f.chunk.Text, moved[:1])), End: field.End})...)
+}

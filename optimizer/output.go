@@ -1,0 +1,139 @@
+package optimizer
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"wattle/analysis/binary"
+	"wattle/analysis/document"
+	"wattle/analysis/printer"
+	"wattle/analysis/snapshot"
+	"wattle/analysis/source"
+	"wattle/analysis/wasm"
+	"wattle/optimizer/program"
+	"wattle/optimizer/render"
+)
+
+// Text is an outcome as text. It has been read back and validated.
+type Text struct {
+	Text  string
+	Edits []document.Edit // of the source, if that is text
+}
+
+// Dropped lists the custom sections that point into code which has moved. No output has them.
+func (o *Outcome) Dropped() (names []string) {
+	if slices.ContainsFunc(o.Steps, func(s Step) bool { return !s.Tally.Empty() && s.Pass != Fold && s.Pass != Unfold }) {
+		for _, custom := range o.After.Module.Customs {
+			if custom.HoldsOffsets() {
+				names = append(names, custom.Name)
+			}
+		}
+	}
+	return names
+}
+
+func (o *Outcome) final() *program.Program {
+	if len(o.Dropped()) == 0 {
+		return o.After
+	}
+	m := o.After.Module.Clone()
+	m.Customs = slices.DeleteFunc(slices.Clone(m.Customs), wasm.Custom.HoldsOffsets)
+	return o.After.With(m, nil)
+}
+
+// Text returns the edited text. A binary is printed first, and then converted.
+func (o *Outcome) Text(ctx context.Context) (*Text, error) {
+	s := o.optimizer.Snapshot
+	if s == nil {
+		return o.printed(ctx)
+	}
+	if !o.Changed() {
+		return &Text{Text: s.Doc.Text()}, nil
+	}
+	p := render.Settle(ctx, s, o.final())
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	text, options := &Text{Edits: render.Edits(s, p)}, s.Options
+	text.Text = s.Doc.Applied(text.Edits)
+	options.Profile, options.Features = p.Profile, options.Features|p.Proposals // a pass may remove a proposal's last use
+	if err := verifyText(ctx, p, text.Text, options); err != nil {
+		return nil, internal(ctx, err)
+	}
+	return text, nil
+}
+
+func (o *Outcome) printed(ctx context.Context) (*Text, error) {
+	var conversions []*Pass
+	for _, step := range o.Steps {
+		if step.Pass.Kind == Conversion {
+			conversions = append(conversions, step.Pass)
+		}
+	}
+	var text strings.Builder
+	p := o.final()
+	if err := printer.Print(ctx, &text, p.Context, p.Code, printer.Options{}); err != nil {
+		return nil, err
+	}
+	if !o.Changed() {
+		return &Text{Text: text.String()}, nil
+	}
+	converted, err := New(snapshot.Open(text.String(), wasm.Options{})).Run(ctx, conversions, program.Assumptions{})
+	if err != nil {
+		return nil, internal(ctx, err)
+	}
+	result, err := converted.Text(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Text{Text: result.Text}, nil
+}
+
+// Binary returns the outcome in the binary format, which has no dialects.
+func (o *Outcome) Binary(ctx context.Context) ([]byte, error) {
+	p := o.final()
+	data, err := encode(ctx, p)
+	if err != nil || !o.Changed() && !isDialect(p) {
+		return data, err
+	}
+	if err := verifyBinary(ctx, data, wasm.Options{Features: p.Proposals}); err != nil {
+		return nil, internal(ctx, err)
+	}
+	return data, nil
+}
+
+func isDialect(p *program.Program) bool {
+	return p.Profile.Lenient() || slices.ContainsFunc(p.Module.Items[wasm.FuncSpace], func(function wasm.Item) bool { return function.Poppy })
+}
+
+func encode(ctx context.Context, p *program.Program) ([]byte, error) {
+	if isDialect(p) {
+		p = ToStandard.analyze(ctx, p, program.Assumptions{}).Rewrite(ctx)
+	}
+	return binary.Encode(ctx, p.Module, p.Code, p.Uses)
+}
+
+func verifyBinary(ctx context.Context, data []byte, options wasm.Options) error {
+	f, failure := binary.Decode(source.Raw(data))
+	if failure != nil {
+		return errors.New(failure.Where() + ": " + failure.Message)
+	}
+	_, diagnostics, err := f.Check(ctx, options)
+	if failure := binary.FirstError(diagnostics); failure != nil {
+		return errors.New(failure.Where() + ": " + failure.Message)
+	}
+	return err
+}
+
+// Diff returns edits of a text as a unified diff of the file with the given name.
+func Diff(name, text string, edits []document.Edit) (string, error) {
+	converted := make([]udiff.Edit, len(edits))
+	for i, edit := range edits {
+		converted[i] = udiff.Edit{Start: edit.Start, End: edit.End, New: edit.Text}
+	}
+	return udiff.ToUnified(name, name, text, converted, udiff.DefaultContextLines)
+}

@@ -1,0 +1,226 @@
+package render
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"wattle/analysis/document"
+	"wattle/analysis/syntax"
+	"wattle/analysis/wasm"
+)
+
+// editor collects edits that may lie inside each other, and tidies the space around what is erased.
+type editor struct {
+	doc     *document.Document
+	newline string
+	edits   map[int][]edit // by chunk
+	erased  []document.Range
+}
+
+type edit struct {
+	document.Edit
+	firm bool // it is made even inside another edit, which otherwise rewrites its text
+	last int  // orders insertions at one position: 0 comes first, and then the latest of the others
+}
+
+func newEditor(doc *document.Document) editor {
+	return editor{doc: doc, newline: doc.LineBreak(), edits: map[int][]edit{}}
+}
+
+func (e *editor) add(chunk document.Chunk, span wasm.Span, text string) {
+	e.edits[chunk.Index] = append(e.edits[chunk.Index], edit{Edit: document.Edit{Range: chunk.Range(span), Text: text}})
+}
+
+// insert adds text as part of what is around it.
+func (e *editor) insert(chunk document.Chunk, pos uint32, text string) {
+	e.add(chunk, wasm.Span{Start: pos, End: pos}, text)
+}
+
+// place adds text that stands on its own.
+func (e *editor) place(chunk document.Chunk, pos uint32, text string) {
+	e.insert(chunk, pos, text)
+	e.edits[chunk.Index][len(e.edits[chunk.Index])-1].firm = true
+}
+
+// prepend adds text that must touch what follows, whatever else goes to that position.
+func (e *editor) prepend(chunk document.Chunk, pos uint32, text string) {
+	e.place(chunk, pos, text)
+	e.edits[chunk.Index][len(e.edits[chunk.Index])-1].last = -len(e.edits[chunk.Index])
+}
+
+// replace swaps the tokens in a span for text. Comments among them follow it.
+func (e *editor) replace(chunk document.Chunk, span wasm.Span, text string) {
+	for gap := range gaps(chunk.Text, span) {
+		if between := gap.In(chunk.Text); strings.TrimSpace(between) != "" {
+			if !strings.Contains(between, ";;") {
+				between = strings.TrimRight(between, " \t")
+			}
+			text += between
+		}
+	}
+	e.add(chunk, span, text)
+}
+
+// gaps yields what lies between the tokens in a span, and between a parenthesis and its keyword.
+func gaps(text string, span wasm.Span) func(yield func(wasm.Span) bool) {
+	return func(yield func(wasm.Span) bool) {
+		pos := span.Start
+		for token := range syntax.Tokens(text, span) {
+			if !yield(wasm.Span{Start: pos, End: uint32(token.Start)}) || !yield(token.Gap()) {
+				return
+			}
+			pos = uint32(token.End)
+		}
+	}
+}
+
+// erase removes a span, and its line if that is then empty.
+func (e *editor) erase(chunk document.Chunk, span wasm.Span) {
+	e.erased = append(e.erased, chunk.Range(span))
+}
+
+// Erase returns the edit that removes a span of a chunk, and its line if that is then empty.
+func Erase(doc *document.Document, chunk document.Chunk, span wasm.Span) []document.Edit {
+	e := newEditor(doc)
+	e.erase(chunk, span)
+	return e.finish()
+}
+
+// eraseLine is erase for a declaration. If that starts a line, the comments which finish its last go too.
+func (e *editor) eraseLine(chunk document.Chunk, span wasm.Span) {
+	if _, first := syntax.Indentation(chunk.Text, int(span.Start)); first {
+		span.End = uint32(syntax.AfterComments(chunk.Text, int(span.End), len(chunk.Text)))
+	}
+	e.erase(chunk, span)
+}
+
+// cut returns the text of a span with the edits inside it, and drops those.
+func (e *editor) cut(chunk document.Chunk, span wasm.Span) string {
+	whole := chunk.Range(span)
+	inside := func(r document.Range) bool { return whole.Start < r.Start && r.Start < whole.End }
+	taken := editor{doc: e.doc, edits: map[int][]edit{}}
+	e.edits[chunk.Index] = slices.DeleteFunc(e.edits[chunk.Index], func(each edit) bool {
+		if inside(each.Range) {
+			taken.edits[0] = append(taken.edits[0], each)
+		}
+		return inside(each.Range)
+	})
+	var out strings.Builder
+	pos := whole.Start
+	for _, each := range taken.finish() {
+		out.WriteString(e.doc.Slice(document.Range{Start: pos, End: each.Start}) + each.Text)
+		pos = each.End
+	}
+	return out.String() + e.doc.Slice(document.Range{Start: pos, End: whole.End})
+}
+
+// finish returns the edits in order, without those that change nothing or lie inside another.
+func (e *editor) finish() (edits []document.Edit) {
+	all := e.erasures()
+	for _, chunk := range slices.Sorted(maps.Keys(e.edits)) {
+		all = append(all, e.edits[chunk]...)
+	}
+	slices.SortStableFunc(all, func(a, b edit) int {
+		if a.Start != b.Start || a.Start == a.End || b.Start == b.End {
+			return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End), cmp.Compare(uint(a.last), uint(b.last)))
+		}
+		return cmp.Compare(b.End, a.End)
+	})
+	done := 0
+	for _, each := range all {
+		if each.Start < done && !each.firm {
+			continue
+		}
+		each.Start, each.End = max(each.Start, done), max(each.End, done)
+		done = each.End
+		switch n := len(edits); {
+		case each.End-each.Start == len(each.Text) && e.doc.Slice(each.Range) == each.Text:
+		case n > 0 && edits[n-1].End == each.Start:
+			edits[n-1].End, edits[n-1].Text = each.End, edits[n-1].Text+each.Text
+		default:
+			edits = append(edits, each.Edit)
+		}
+	}
+	return edits
+}
+
+const blanks = " \t\r\n"
+
+// erasures joins the erased ranges that only space separates, and takes from each the space that would be left over.
+func (e *editor) erasures() (edits []edit) {
+	slices.SortFunc(e.erased, func(a, b document.Range) int { return cmp.Compare(a.Start, b.Start) })
+	for rest := e.erased; len(rest) > 0; {
+		r := rest[0]
+		for rest = rest[1:]; len(rest) > 0 && rest[0].Start <= e.skipBlanks(r.End, 1); rest = rest[1:] {
+			r.End = max(r.End, rest[0].End)
+		}
+		from, to := e.skipBlanks(r.Start, -1), e.skipBlanks(r.End, 1)
+		before, after := e.doc.Slice(document.Range{Start: from, End: r.Start}), e.doc.Slice(document.Range{Start: r.End, End: to})
+		if at := strings.IndexAny(before, "\r\n"); at > 0 { // those blanks may be part of a comment
+			from, before = from+at, before[at:]
+		}
+		closes := e.byteAt(to) == ')' && !hasBreak(after)
+		switch {
+		case closes && (!hasBreak(before) || !e.mayEndInComment(from)):
+			r = document.Range{Start: from, End: to}
+		case closes || from == 0 || !hasBreak(after) && to < e.doc.Size():
+			r.End = to
+		case strings.Count(before, "\n") > strings.Count(after, "\n") && e.byteAt(to) != ')' && to < e.doc.Size():
+			// The blank line above stays, and the next line keeps its own indentation.
+			r = document.Range{Start: from + strings.LastIndexAny(before, "\r\n") + 1, End: r.End + strings.LastIndexAny(after, "\r\n") + 1}
+		default:
+			r.Start = from
+		}
+		edits = append(edits, edit{Edit: document.Edit{Range: r}})
+		if touches := r.Start == from && r.End == to && from > 0; touches && !strings.Contains("()", string(e.byteAt(to))) && to < e.doc.Size() {
+			edits[len(edits)-1].Text = " "
+		}
+	}
+	return edits
+}
+
+func hasBreak(text string) bool { return strings.ContainsAny(text, "\r\n") }
+
+func (e *editor) byteAt(offset int) byte {
+	if offset < 0 || offset >= e.doc.Size() {
+		return 0
+	}
+	chunk := e.doc.ChunkAt(offset)
+	return chunk.Text[offset-chunk.Offset]
+}
+
+// skipBlanks returns where the space that lies in a direction from an offset ends.
+func (e *editor) skipBlanks(offset, direction int) int {
+	for {
+		chunk := e.doc.ChunkAt(max(offset+min(direction, 0), 0))
+		side := chunk.Text[offset-chunk.Offset:]
+		rest := strings.TrimLeft(side, blanks)
+		if direction < 0 {
+			side = chunk.Text[:offset-chunk.Offset]
+			rest = strings.TrimRight(side, blanks)
+		}
+		if offset += direction * (len(side) - len(rest)); rest != "" || side == "" {
+			return offset
+		}
+	}
+}
+
+// mayEndInComment reports whether the line that ends at an offset has the opener of a line comment.
+func (e *editor) mayEndInComment(offset int) bool {
+	chunk := e.doc.ChunkAt(max(offset-1, 0))
+	text := chunk.Text[:offset-chunk.Offset]
+	return strings.Contains(text[strings.LastIndexAny(text, "\r\n")+1:], ";;")
+}
+
+func (e *editor) atLineEnd(offset int) bool {
+	to := e.skipBlanks(offset, 1)
+	return to == e.doc.Size() || hasBreak(e.doc.Slice(document.Range{Start: offset, End: to}))
+}
+
+// indentation returns the blanks before pos, if they start a line.
+func indentation(text string, pos uint32) (string, bool) {
+	width, first := syntax.Indentation(text, int(pos))
+	return text[int(pos)-width : pos], first
+}

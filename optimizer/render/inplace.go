@@ -1,0 +1,270 @@
+package render
+
+import (
+	"slices"
+	"strings"
+
+	"wattle/analysis/printer"
+	"wattle/analysis/syntax"
+	"wattle/analysis/wasm"
+)
+
+// A folded expression is only a way to write a sequence. So an instruction can be
+// taken out by removing its head and parenthesis, and put in after any other.
+
+// inPlacer edits a body where it differs.
+type inPlacer struct {
+	*coder
+	gone   []bool // by token
+	shift  []int  // by token: the change in the level of indentation from there on
+	blocks []newBlock
+}
+
+// newBlock is one that is being put around code that stays.
+type newBlock struct {
+	context int32
+	folded  bool
+}
+
+// inPlace reports false if a new block cannot be written around the text as it is folded.
+func (c *coder) inPlace() bool {
+	c.classify()
+	c.spell(false)
+	p := inPlacer{coder: c, gone: make([]bool, len(c.tokens)), shift: make([]int, len(c.tokens)+1)}
+	p.eraseGone()
+	previous, first := none, 0
+	for n := range c.change.Instrs {
+		in := &c.change.Instrs[n]
+		if in.Origin.Empty() {
+			continue
+		}
+		if first < n && !p.insertRun(previous, first, n) {
+			return false
+		}
+		previous, _ = c.find(in)
+		if first = n + 1; c.heads[n] != "" {
+			c.replace(c.Chunk, c.headSpan(previous), c.heads[n])
+		}
+	}
+	p.reindent()
+	return true
+}
+
+// eraseGone removes the instructions that go or move, with the comments that sit among them or move with them.
+func (p *inPlacer) eraseGone() {
+	if !slices.Contains(p.stays, false) {
+		return
+	}
+	for t, token := range p.tokens {
+		if p.gone[t] = token.owner != none && !p.stays[token.owner]; !p.gone[t] {
+			continue
+		}
+		p.erase(p.Chunk, token.Span())
+		if token.Kind == syntax.Open && p.startsLine(t) { // what stays inside moves out
+			p.shift[t+1]--
+			p.shift[token.partner]++
+		}
+	}
+	for _, r := range p.remarks() {
+		switch heir, bequeathed := p.heir(r.instr); {
+		case p.stays[r.instr] || r.place == blankAbove:
+		case p.moved[heir] && (heir == r.instr || r.place != prefix):
+			p.carried[heir] = append(p.carried[heir], r)
+			p.erase(p.Chunk, r.Span)
+		case r.place == prefix || !bequeathed && p.sitsInGone(r):
+			p.erase(p.Chunk, r.Span)
+		}
+	}
+}
+
+func (p *inPlacer) sitsInGone(r remark) bool {
+	if r.place != after {
+		return p.gone[r.next-1] && p.gone[r.next]
+	}
+	for t := r.next - 1; p.gone[t] || p.tokens[t].Kind == syntax.Close; t-- {
+		if p.startsLine(t) {
+			return true
+		}
+	}
+	return false
+}
+
+// context returns the innermost parenthesis that stays around the place after a token.
+func (p *inPlacer) context(t int) int32 {
+	around := p.tokens[t].parent
+	if p.tokens[t].Kind == syntax.Open {
+		around = int32(t)
+	}
+	for p.gone[around] {
+		around = p.tokens[around].parent
+	}
+	return around
+}
+
+// spot is where new code goes, and how it is written.
+type spot struct {
+	token  int // that it follows
+	folded bool
+	margin string // empty if the code stays on its line
+}
+
+func (p *inPlacer) spotAfter(previous int) spot {
+	s, model := spot{token: p.first - 1}, p.first
+	if previous != none {
+		s.token, model = p.instrs[previous].runs, p.extent(previous)
+		if op := p.body.Instrs[previous].Op; op.Opens() || op.Continues() {
+			model = s.token + 1
+		}
+	}
+	s.folded = p.tokens[model].Kind == syntax.Open || p.tokens[model].Kind == syntax.Close && (previous == none || p.instrs[previous].folded)
+	if owner := p.tokens[p.context(s.token)].owner; owner != none && p.instrs[owner].runs > s.token {
+		s.folded = true // among operands
+	}
+	if p.startsLine(model) {
+		s.margin = p.newline + p.shifted(model, -len(p.blocks))
+		if op := p.word(model); p.tokens[model].Kind == syntax.Close || model > s.token && (op == "end" || op == "else" || strings.HasPrefix(op, "catch")) {
+			s.margin += p.level
+		}
+	}
+	return s
+}
+
+// shifted returns the indentation that a token's line gets, with some levels more.
+func (p *inPlacer) shifted(t, more int) string {
+	levels := more + len(p.blocks)
+	for around := p.tokens[t].parent; around != none; around = p.tokens[around].parent {
+		if p.gone[around] && p.startsLine(int(around)) {
+			levels--
+		} else if !p.gone[around] {
+			break
+		}
+	}
+	indent := p.indentOf(t)
+	return indent[:max(len(indent)+min(levels, 0)*len(p.level), 0)] + strings.Repeat(p.level, max(levels, 0))
+}
+
+// insertRun writes new instructions after a written one.
+func (p *inPlacer) insertRun(previous, first, end int) bool {
+	s, instrs := p.spotAfter(previous), p.change.Instrs
+	pos := uint32(p.tokens[s.token].End)
+	first = p.wrap(previous, s, first, end)
+	if s.margin == "" && slices.ContainsFunc(instrs[first:end], p.needsLines) {
+		s.margin = p.newline + p.indentOf(s.token) + p.level
+	}
+	var text []byte
+	trailing := ""
+	flush := func() {
+		if len(text) > 0 && hasBreak(string(text[:1])) {
+			pos = uint32(syntax.AfterComments(p.Text, int(pos), p.tokens[s.token+1].Start))
+		}
+		p.editor.place(p.Chunk, pos, string(text)+p.endLine(trailing, pos))
+		text, trailing = nil, ""
+	}
+	for first < end {
+		p.listing.Margin, p.listing.Level = " ", ""
+		if s.margin != "" {
+			p.listing.Margin, p.listing.Level = s.margin+strings.Repeat(p.level, len(p.blocks)), p.level
+		}
+		whole := balanced(instrs[first:end])
+		switch in := instrs[first]; {
+		case whole > 0:
+			var arity printer.Arity
+			if s.folded {
+				arity = printer.Traced(p.worker.Trace(), first)
+			}
+			p.list(first, first+whole)
+			text, trailing = p.listing.Append(append(text, trailing...), arity)
+		case in.Op.Opens():
+			text = append(append(text, trailing+p.listing.Margin...), map[bool]string{true: "("}[s.folded]+p.heads[first]...)
+			p.blocks, trailing = append(p.blocks, newBlock{p.context(s.token), s.folded}), ""
+			p.shift[s.token+1]++
+		case p.blocks[len(p.blocks)-1].context != p.context(s.token):
+			return false
+		default:
+			if !p.blocks[len(p.blocks)-1].folded {
+				text, trailing = append(text, trailing+strings.TrimSuffix(p.listing.Margin, p.listing.Level)+"end"...), ""
+			} else if text = append(text, ')'); len(text) == 1 {
+				flush()
+			}
+			p.blocks = p.blocks[:len(p.blocks)-1]
+			p.shift[s.token+1]--
+		}
+		first += max(whole, 1)
+	}
+	flush()
+	return true
+}
+
+func (p *inPlacer) needsLines(in wasm.Instr) bool {
+	i, written := p.find(&in)
+	return written && len(p.carried[i]) > 0
+}
+
+// wrap writes the first new instructions around a folded expression, while each takes just its value. It returns the next.
+func (p *inPlacer) wrap(previous int, s spot, first, end int) int {
+	if previous == none || !p.instrs[previous].folded {
+		return first
+	}
+	if op := p.body.Instrs[previous].Op; op.Opens() || op.Continues() {
+		return first
+	}
+	trace, opening, closing := p.worker.Trace(), "", ""
+	for ; first < end && first < int(trace.Len()); first++ {
+		in := p.change.Instrs[first]
+		if len(trace.Operands(int32(first))) != 1 || len(trace.Results(int32(first-1))) != 1 || in.Op.Structural() || p.needsLines(in) {
+			break
+		}
+		opening, closing = "("+p.heads[first]+" "+opening, closing+")"
+	}
+	if opening != "" {
+		start := p.extent(previous)
+		pos := uint32(p.tokens[start].Start)
+		for piece := range syntax.Trivia(p.Text, p.gap(start)) { // code metadata stays with its instruction
+			if strings.HasPrefix(piece.In(p.Text), "(@") {
+				pos = min(pos, piece.Start)
+			}
+		}
+		p.prepend(p.Chunk, pos, opening)
+		p.editor.place(p.Chunk, uint32(p.tokens[s.token].End), closing)
+	}
+	return first
+}
+
+// balanced returns how many of the first instructions hold only whole blocks.
+func balanced(instrs []wasm.Instr) (count int) {
+	depth := 0
+	for n, in := range instrs {
+		if in.Op.Opens() {
+			depth++
+		} else if in.Op.Closes() {
+			depth--
+		}
+		if depth < 0 {
+			break
+		} else if depth == 0 {
+			count = n + 1
+		}
+	}
+	return count
+}
+
+// reindent moves the lines of the code that stays in or out.
+func (p *inPlacer) reindent() {
+	levels := 0
+	for t := 1; t < len(p.tokens); t++ {
+		if levels += p.shift[t]; levels == 0 {
+			continue
+		}
+		gap := p.gap(t)
+		for pos := gap.Start + 1; pos <= gap.End; pos++ {
+			switch line := p.Text[pos:]; {
+			case !isBreak(p.Text[pos-1]) || isBreak(line[0]):
+			case levels > 0:
+				p.insert(p.Chunk, pos, strings.Repeat(p.level, min(levels, printer.MaxIndent)))
+			default:
+				width := min(len(line)-len(strings.TrimLeft(line, " \t")), -levels*len(p.level))
+				p.add(p.Chunk, wasm.Span{Start: pos, End: pos + uint32(width)}, "")
+			}
+		}
+	}
+}

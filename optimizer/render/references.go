@@ -1,0 +1,98 @@
+package render
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"wattle/analysis/document"
+	"wattle/analysis/spell"
+	"wattle/analysis/syntax"
+	"wattle/analysis/wasm"
+)
+
+// references keeps every mention of a type or item meaning that one, after some moved, merged or went.
+func (r *renderer) references() {
+	for chunk := range r.doc.Chunks {
+		for n, ref := range chunk.Refs {
+			if ref.Space > wasm.TypeSpace {
+				continue
+			}
+			switch i := r.header.Resolve(chunk.Index, chunk.Field, n); {
+			case ref.Form == syntax.BySignature:
+				r.signature(chunk, ref, i)
+			case r.Numbers.Of(ref.Space, i) == wasm.Unresolved: // in what is removed
+			case ref.Space == wasm.TypeSpace && r.Types[i].Merged:
+				r.retarget(chunk, n, i)
+			case ref.Form == syntax.ByNumber && ref.Space == wasm.TypeSpace && r.before.Types[i].Implicit:
+				r.add(chunk, ref.Span, r.Names(i))
+			case ref.Form == syntax.ByNumber && r.Numbers.Of(ref.Space, i) != i:
+				r.add(chunk, ref.Span, spell.NameOr("", r.Numbers.Of(ref.Space, i)))
+			}
+		}
+		r.numberComments(chunk)
+	}
+}
+
+// signature keeps an inline signature right. Alone, it means a final type outside any group.
+// Next to a type's name, it must name the very declarations that the type does.
+func (r *renderer) signature(chunk document.Chunk, ref syntax.Ref, i wasm.Index) {
+	sig, def := chunk.Signatures[ref.Value], &r.Types[r.Declaration(i)]
+	switch group, _ := r.program.Types.Group(i); {
+	case sig.Tuple || def.Removed:
+	case sig.Index != 0 && r.Types[i].Merged:
+		members := slices.Concat(def.Params, def.Results)
+		for k, t := range slices.Concat(sig.Params, sig.Results) {
+			if n, _ := syntax.RefOf(t.Index()); t.HasIndex() {
+				r.retarget(chunk, n, members[k].Index())
+			}
+		}
+	case sig.Index != 0 || len(r.Groups[group]) == 1 && def.Inlinable():
+	case ref.Span.Empty():
+		r.insert(chunk, ref.Span.Start, " "+spell.Clause("type", r.Names(i)))
+	default:
+		r.insert(chunk, ref.Span.Start, spell.Clause("type", r.Names(i))+" ")
+		members := slices.Concat(def.Params, def.Results)
+		for k, t := range slices.Concat(sig.Params, sig.Results) {
+			if n, _ := syntax.RefOf(t.Index()); t.HasIndex() && r.Declaration(r.header.Resolve(chunk.Index, chunk.Field, n)) != r.Declaration(members[k].Index()) {
+				r.retarget(chunk, n, members[k].Index())
+			}
+		}
+	}
+}
+
+// retarget makes reference n mean another type. A field that follows it takes its name there.
+// It wins over whatever was made of the reference before.
+func (r *renderer) retarget(chunk document.Chunk, n int, to wasm.Index) {
+	at := chunk.Range(chunk.Refs[n].Span)
+	r.edits[chunk.Index] = slices.DeleteFunc(r.edits[chunk.Index], func(e edit) bool { return e.Range == at })
+	r.add(chunk, chunk.Refs[n].Span, r.Names(to))
+	if n++; n < len(chunk.Refs) && chunk.Refs[n].Space == wasm.FieldSpace && chunk.Refs[n].Form == syntax.ByName {
+		field, fields := r.header.Resolve(chunk.Index, chunk.Field, n), r.Types[r.Declaration(to)].Fields
+		if int(field) < len(fields) {
+			r.add(chunk, chunk.Refs[n].Span, spell.NameOr(fields[field].Name, field))
+		}
+	}
+}
+
+// numberComments updates the comment, as in (func (;3;), by which printers show a declaration's number.
+func (r *renderer) numberComments(chunk document.Chunk) {
+	for _, owner := range r.header.Owners(chunk.Index, chunk.Field) {
+		number := r.Numbers.Of(owner.Space, owner.Index)
+		if number == owner.Index || number == wasm.Unresolved {
+			return
+		}
+		old, code := "(;"+strconv.Itoa(int(owner.Index))+";)", chunk.Span
+		if len(chunk.Body.Instrs) > 0 {
+			code.End = min(code.End, chunk.Body.Instrs[0].Origin.Start)
+		}
+		for gap := range gaps(chunk.Text, code) {
+			if at := strings.Index(gap.In(chunk.Text), old); at >= 0 {
+				start := gap.Start + uint32(at)
+				r.add(chunk, wasm.Span{Start: start, End: start + uint32(len(old))}, "(;"+strconv.Itoa(int(number))+";)")
+				break
+			}
+		}
+		return
+	}
+}

@@ -1,0 +1,171 @@
+package render
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"wattle/analysis/snapshot"
+	"wattle/analysis/syntax"
+	"wattle/analysis/validate"
+	"wattle/analysis/wasm"
+	"wattle/optimizer/program"
+	"wattle/optimizer/repair"
+)
+
+// Settle returns a program as it must be for text to say it: Poppy code has its pops,
+// what is new has a name, and each type that is named has a declaration.
+func Settle(ctx context.Context, s *snapshot.Snapshot, p *program.Program) *program.Program {
+	var poppy []wasm.Owner
+	for _, function := range p.Holders(wasm.Owner{}, wasm.FuncSpace) {
+		if p.ProfileOf(function) == wasm.Poppy {
+			poppy = append(poppy, function)
+		}
+	}
+	p = p.With(p.Module, p.Rewrite(ctx, poppy, func(w *program.Worker) *program.Change {
+		if p.Changes[w.Owner] == nil && (p.Module == s.Header().Module || popsStillHold(s, w)) {
+			return nil
+		}
+		return withPops(w)
+	}))
+	var changed []wasm.Owner
+	for owner := range p.Changes {
+		if owner.Space == wasm.FuncSpace {
+			changed = append(changed, owner)
+		}
+	}
+	p = p.With(p.Module, p.Rewrite(ctx, changed, func(w *program.Worker) *program.Change { return named(s, w) }))
+	return p.With(repair.WithDeclared(p.Module, namedImplicitTypes(s, p)), nil)
+}
+
+// popsStillHold reports whether the pops of a function that no pass has changed fit the types as they are now.
+func popsStillHold(s *snapshot.Snapshot, w *program.Worker) bool {
+	written, exists := s.Written(w.Owner), true
+	wasm.Mapper(func(space wasm.Space, i wasm.Index) wasm.Index {
+		exists = exists && (space != wasm.TypeSpace || !w.Module.Types[i].Removed)
+		return i
+	}).Body(written)
+	return exists && !new(validate.Checker).Code(w.WithPops(), w.Owner, written, nil).HasErrors()
+}
+
+// withPops gives each operand a pop. Code that cannot run has no types for them, and goes.
+func withPops(w *program.Worker) *program.Change {
+	repair.StrictBody(w)
+	patch := repair.NewPatch(w)
+	for at := int32(0); int(at) < len(w.Body.Instrs); at++ {
+		in, operands := w.Body.Instrs[at], w.Trace().Operands(at)
+		if in.Op == wasm.OpIf {
+			operands = operands[len(operands)-1:]
+		} else if in.Op.Structural() {
+			operands = nil
+		}
+		for _, operand := range operands {
+			t := operand.Type
+			if w.Uses&wasm.ExactTypes == 0 {
+				t = w.Writable(t)
+			}
+			if t.HasIndex() && w.Module.Types[t.Index()].Implicit && in.Op.Info().A != wasm.NoSpace && !operand.Want.HasIndex() && in.Op.Info().A != wasm.LabelSpace {
+				t = operand.Want // which needs no declaration
+			}
+			patch.Before(at, wasm.Instr{Op: wasm.OpPop, A: uint32(t)})
+		}
+		if in.Op == wasm.OpPop {
+			patch.Delete(at, at)
+		} else if repair.Diverges(in) {
+			at = patch.DeleteDead(at+1) - 1
+		}
+	}
+	change := patch.Apply()
+	change.Layout = program.Folded
+	return change
+}
+
+// named names the new locals and blocks of a function whose own have names.
+func named(s *snapshot.Snapshot, w *program.Worker) *program.Change {
+	chunk, body := s.Doc.Chunk(s.Header().Home(w.Owner)), &w.Body
+	taken, changed := map[string]bool{}, false
+	fresh := func(base string) string {
+		name := base
+		for n := len(taken); taken[name]; n++ {
+			name = base + strconv.Itoa(n)
+		}
+		taken[name], changed = true, true
+		return name
+	}
+	for _, name := range body.Names {
+		taken[name.Text] = true
+	}
+	for _, note := range body.Notes {
+		taken[note.Text] = true
+	}
+	if chunk.Name == "" && len(taken) == 0 {
+		return nil
+	}
+	patch := repair.NewPatch(w)
+	for n := len(chunk.Body.Locals); n < len(body.Locals); n++ {
+		if index := wasm.Index(patch.Params() + n); body.LocalName(index) == "" {
+			at, _ := slices.BinarySearchFunc(body.Names, index, func(name wasm.Name, i wasm.Index) int { return int(name.Index) - int(i) })
+			body.Names = slices.Insert(body.Names, at, wasm.Name{Index: index, Text: fresh("tmp")})
+		}
+	}
+	for n := range body.Instrs {
+		if in := &body.Instrs[n]; in.Op.Opens() && in.Origin == (wasm.Span{}) {
+			at := uint32(len(chunk.Text) + n) // where no text is
+			in.Origin, body.Notes = wasm.Span{Start: at, End: at}, append(body.Notes, wasm.Note{At: at, Kind: wasm.LabelNote, Text: fresh("join")})
+		}
+	}
+	if !changed {
+		return nil
+	}
+	return patch.Apply()
+}
+
+// namedImplicitTypes lists those that text must refer to by index. Their numbers follow from
+// the inline signatures in the text, and so cannot be relied on once that changes.
+func namedImplicitTypes(s *snapshot.Snapshot, p *program.Program) (implicit []wasm.Index) {
+	m := p.Module
+	note := func(i wasm.Index) {
+		if def := &m.Types[m.Declaration(i)]; def.Implicit && def.Kind == wasm.FuncKind && !def.Removed {
+			implicit = append(implicit, m.Declaration(i))
+		}
+	}
+	if !slices.ContainsFunc(m.Types, func(def wasm.TypeDef) bool { return def.Implicit }) {
+		return nil
+	}
+	shifts := m != s.Header().Module
+	for owner := range p.Changes {
+		if !shifts {
+			chunk := s.Doc.Chunk(s.Header().Home(owner))
+			shifts = slices.ContainsFunc(chunk.Refs[chunk.HeaderRefs:], func(ref syntax.Ref) bool { return ref.Form == syntax.BySignature })
+		}
+	}
+	for chunk := range s.Doc.Chunks {
+		for _, ref := range chunk.Refs {
+			if shifts && ref.Space == wasm.TypeSpace && ref.Form == syntax.ByNumber {
+				note(wasm.Index(ref.Value))
+			}
+		}
+	}
+	noteType := func(t wasm.Type) {
+		if t.HasIndex() && t.IsRef() {
+			note(t.Index())
+		}
+	}
+	for owner, change := range p.Changes {
+		if m.Item(owner.Space, owner.Index).Removed {
+			continue
+		}
+		noteType(m.Item(owner.Space, owner.Index).Type)
+		for _, t := range change.Locals {
+			noteType(t)
+		}
+		for n := range change.Instrs {
+			for _, slot := range change.Instrs[n].TypeSlots() {
+				if slot != nil {
+					noteType(wasm.Type(*slot))
+				}
+			}
+		}
+	}
+	return implicit
+}

@@ -1,0 +1,222 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"wattle/analysis/document"
+	"wattle/analysis/syntax"
+	"wattle/analysis/wasm"
+)
+
+// source relates the instructions of a body to the tokens that they are written with.
+type source struct {
+	document.Chunk
+	body   *wasm.Body
+	tokens []token
+	instrs []placed
+	first  int // the first token of the code
+	byText map[key]int
+}
+
+type token struct {
+	syntax.Token
+	partner int32 // of a parenthesis
+	parent  int32 // the parenthesis around it, or none
+	owner   int32 // the instruction that it is written for, or none
+}
+
+const none = -1
+
+// placed says where an instruction is, by tokens.
+type placed struct {
+	head, headEnd int // its name and immediates; a folded end has none
+	runs          int // where it takes effect: a folded instruction runs at its closing parenthesis
+	opener        int // of an end: its block's instruction
+	folded        bool
+}
+
+// key tells instructions apart by their origin, which an end may share.
+type key struct {
+	start uint32
+	isEnd bool
+}
+
+func keyOf(in *wasm.Instr) key { return key{in.Origin.Start, in.Op == wasm.OpEnd} }
+
+func newSource(chunk document.Chunk, body *wasm.Body) *source {
+	s := &source{Chunk: chunk, body: body, instrs: make([]placed, len(body.Instrs)), byText: make(map[key]int, len(body.Instrs))}
+	parent := int32(none)
+	for t := range syntax.Tokens(chunk.Text, chunk.Span) {
+		n := int32(len(s.tokens))
+		s.tokens = append(s.tokens, token{t, none, parent, none})
+		if t.Kind == syntax.Open {
+			parent = n
+		} else if t.Kind == syntax.Close {
+			s.tokens[parent].partner, s.tokens[n].partner, s.tokens[n].parent = n, parent, s.tokens[parent].parent
+			parent = s.tokens[parent].parent
+		}
+	}
+	s.first = len(s.tokens) - 1
+	var open []int
+	for i := range body.Instrs {
+		in := &body.Instrs[i]
+		s.byText[keyOf(in)], s.instrs[i] = i, s.place(i, in)
+		s.first = min(s.first, s.instrs[i].head)
+		if s.instrs[i].opener = none; in.Op.Opens() {
+			open = append(open, i)
+		} else if in.Op.Closes() && len(open) > 0 {
+			s.instrs[i].opener, open = open[len(open)-1], open[:len(open)-1]
+		}
+	}
+	return s
+}
+
+// tokenAt returns the first token that starts at pos or later.
+func (s *source) tokenAt(pos uint32) int {
+	n, _ := slices.BinarySearchFunc(s.tokens, int(pos), func(t token, pos int) int { return cmp.Compare(t.Start, pos) })
+	return n
+}
+
+func (s *source) word(t int) string { return s.tokens[t].Word(s.Text) }
+
+func (s *source) own(i, t int) {
+	if s.tokens[t].owner = int32(i); s.tokens[t].partner != none {
+		s.tokens[s.tokens[t].partner].owner = int32(i)
+	}
+}
+
+func (s *source) place(i int, in *wasm.Instr) placed {
+	t := s.tokenAt(in.Origin.Start)
+	p := placed{head: t, headEnd: t, runs: t, folded: s.tokens[t].Kind == syntax.Open || s.tokens[t].Kind == syntax.Close}
+	if s.tokens[t].Kind == syntax.Close && s.word(int(s.tokens[t].partner)) == "item" {
+		s.own(i, t)
+	}
+	// An end may be a parenthesis, and the offset of an inline segment is not written.
+	if word := s.word(t); in.Op == wasm.OpEnd && word != "end" || word == "elem" || word == "data" {
+		return p
+	}
+	p.headEnd = s.tokenAt(s.Head(in.Origin).End)
+	for n := t; n < p.headEnd; n++ {
+		s.own(i, n)
+	}
+	switch {
+	case !p.folded:
+		p.runs = p.headEnd - 1
+	case in.Op == wasm.OpIf || in.Op == wasm.OpTry:
+		for p.runs = p.headEnd; s.word(p.runs) != "then" && s.word(p.runs) != "do"; {
+			p.runs = int(s.tokens[p.runs].partner) + 1
+		}
+		s.own(i, p.runs)
+	case in.Op == wasm.OpDelegate:
+		p.runs = int(s.tokens[t].partner) + 1
+	case in.Op.Structural():
+		p.runs = p.headEnd - 1
+	default:
+		p.runs = int(s.tokens[t].partner)
+	}
+	return p
+}
+
+// find returns the written instruction that another came from.
+func (s *source) find(in *wasm.Instr) (int, bool) {
+	i, ok := s.byText[keyOf(in)]
+	return i, ok && in.Origin.Start != 0
+}
+
+// headSpan returns an instruction's name and immediates, without a parenthesis.
+func (s *source) headSpan(i int) wasm.Span {
+	p := s.instrs[i]
+	return wasm.Span{Start: s.tokens[p.head].Gap().End, End: uint32(s.tokens[p.headEnd-1].End)}
+}
+
+// extent returns the first token of the expression or block that an instruction finishes.
+func (s *source) extent(i int) int {
+	if opener := s.instrs[i].opener; opener != none {
+		i = opener
+	}
+	return s.instrs[i].head
+}
+
+// gap returns what lies before a token.
+func (s *source) gap(t int) wasm.Span {
+	return wasm.Span{Start: uint32(s.tokens[t-1].End), End: uint32(s.tokens[t].Start)}
+}
+
+func (s *source) startsLine(t int) bool { return hasBreak(s.gap(t).In(s.Text)) }
+
+// indentOf returns the indentation of the line that holds a token.
+func (s *source) indentOf(t int) string {
+	line := s.Text[strings.LastIndexAny(s.Text[:s.tokens[t].Start], "\r\n")+1:]
+	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+}
+
+// margins returns the indentation of the body's outermost code, and one level of it.
+func (s *source) margins() (margin, level string) {
+	field := s.indentOf(0)
+	if margin = s.indentOf(s.first); !s.startsLine(s.first) || len(margin) <= len(field) {
+		level = cmp.Or(field[:min(len(field), 4)], "  ")
+		return field + level, level
+	}
+	return margin, margin[len(field):]
+}
+
+// remark is a comment or an annotation in code, and the instruction that it belongs to.
+type remark struct {
+	wasm.Span
+	next  int // the token after it
+	instr int
+	place remarkPlace
+}
+
+type remarkPlace uint8
+
+const (
+	above remarkPlace = iota
+	blankAbove
+	after
+	prefix // code metadata, which must stay right before its instruction
+	inHead
+)
+
+// remarks lists those in the code, in order. One on a line of its own belongs to
+// the code that runs next, and one that finishes a line to the code there.
+func (s *source) remarks() (list []remark) {
+	next := 0 // the first instruction that runs at the current token or later
+	for t := s.first; t < len(s.tokens); t++ {
+		for next < len(s.instrs)-1 && s.instrs[next].runs < t {
+			next++
+		}
+		owner, previous := int(s.tokens[t].owner), int(s.tokens[t-1].owner)
+		if s.tokens[t-1].Kind == syntax.Close && (previous == none || t > s.instrs[previous].headEnd) {
+			previous = next - 1
+		}
+		gap, ownLine := s.gap(t), false
+		pos := gap.Start
+		blankLine := func(end uint32) {
+			if space := s.Text[pos:end]; max(strings.Count(space, "\n"), strings.Count(space, "\r")) > 1 && t > s.first {
+				list = append(list, remark{wasm.Span{Start: end, End: end}, t, next, blankAbove})
+			}
+		}
+		for piece := range syntax.Trivia(s.Text, gap) {
+			blankLine(piece.Start)
+			ownLine, pos = ownLine || hasBreak(s.Text[pos:piece.Start]), piece.End
+			switch r := (remark{piece, t, next, above}); {
+			case owner != none && s.instrs[owner].head < t && t < s.instrs[owner].headEnd:
+				list = append(list, remark{piece, t, owner, inHead})
+			case owner != none && s.instrs[owner].head == t && strings.HasPrefix(piece.In(s.Text), "(@") && wasm.IsMetadata(s.Text[piece.Start+2:]):
+				list = append(list, remark{piece, t, owner, prefix})
+			case ownLine:
+				list = append(list, r)
+			case t > s.first:
+				list = append(list, remark{piece, t, max(previous, 0), after})
+			}
+		}
+		blankLine(gap.End)
+		for piece := range syntax.Trivia(s.Text, s.tokens[t].Gap()) {
+			list = append(list, remark{piece, t, next, above})
+		}
+	}
+	return list
+}
