@@ -24,6 +24,7 @@ type Header struct {
 	indices     []wasm.Index                // that each declaration got
 	homes       [wasm.TypeSpace + 1][]int32 // the chunk of each declaration
 	names       [wasm.TypeSpace + 1]map[string]wasm.Index
+	unnamed     [wasm.TypeSpace + 1][]bool
 	doubtful    map[string]bool // declared by a field whose space is unknown
 	fieldNames  map[fieldName]wasm.Index
 	signatures  map[string]wasm.Index
@@ -114,7 +115,7 @@ func (h *Header) declare(chunk int, f *syntax.Field) {
 // number gives out the next index of a space. A name that repeats keeps its first meaning.
 func (h *Header) number(chunk int, space wasm.Space, name string) wasm.Index {
 	index := wasm.Index(len(h.homes[space]))
-	h.homes[space] = append(h.homes[space], int32(chunk))
+	h.homes[space], h.unnamed[space] = append(h.homes[space], int32(chunk)), append(h.unnamed[space], name == "")
 	if name != "" && space != wasm.ExportSpace {
 		if _, taken := h.names[space][name]; !taken {
 			h.names[space][name] = index

@@ -45,13 +45,18 @@ func (l *Lowerer) LowerInto(body *wasm.Body, h *Header, chunk int, f *syntax.Fie
 	l.indices = l.indices[:0]
 	for n := range f.Refs {
 		var index wasm.Index
-		if ref := &f.Refs[n]; ref.Space == wasm.FieldSpace {
+		ref := &f.Refs[n]
+		if ref.Space == wasm.FieldSpace {
 			index = h.resolveField(l.indices[n-1], f, ref)
 		} else {
 			index = h.Resolve(chunk, f, n)
 		}
 		if l.indices = append(l.indices, index); index == wasm.Unresolved {
 			r.unresolved(n)
+		} else if h.IsMadeUp(ref, index) {
+			at := wasm.Owner{}.At(ref.Span)
+			r.problems.Add(diag.UndefinedName, at, "no %s is named %s; %s %d has no name", ref.Space, ref.Span.In(f.Text), ref.Space, index).
+				Remedy(diag.Replace, at, spell.NameOr("", index)).Tolerated = true
 		}
 	}
 	body.Set(&f.Body)

@@ -2,6 +2,8 @@ package bind
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
@@ -29,11 +31,29 @@ func (h *Header) Resolve(chunk int, f *syntax.Field, n int) wasm.Index {
 			return wasm.Index(ref.Value)
 		}
 	default:
-		if index, ok := h.names[ref.Space][syntax.NameOf(ref.Span.In(f.Text))]; ok {
+		name := syntax.NameOf(ref.Span.In(f.Text))
+		if index, ok := h.names[ref.Space][name]; ok {
 			return index
 		}
+		return h.madeUpName(ref.Space, name)
 	}
 	return wasm.Unresolved
+}
+
+// madeUpName resolves the name that Binaryen gives to an item with none. Lowering reports that.
+func (h *Header) madeUpName(space wasm.Space, name string) wasm.Index {
+	if space == wasm.GlobalSpace || space == wasm.TagSpace {
+		name = strings.TrimPrefix(name, space.Keyword()+"$")
+	}
+	if n, err := strconv.ParseUint(name, 10, 26); err == nil && space.External() && int(n) < len(h.unnamed[space]) && h.unnamed[space][n] {
+		return wasm.Index(n)
+	}
+	return wasm.Unresolved
+}
+
+// IsMadeUp reports whether a reference uses such a name for an index.
+func (h *Header) IsMadeUp(ref *syntax.Ref, index wasm.Index) bool {
+	return ref.Form == syntax.ByName && ref.Space.External() && h.unnamed[ref.Space][index]
 }
 
 func (h *Header) resolveField(owner wasm.Index, f *syntax.Field, ref *syntax.Ref) wasm.Index {

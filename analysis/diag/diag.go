@@ -19,11 +19,12 @@ const LenientPrefix = "Binaryen accepts this, but the standard does not: "
 
 // Problem is one mistake. A site with no owner lies in the declaration being checked.
 type Problem struct {
-	Code     Code
-	Message  string
-	At       wasm.Site
-	Notes    []Note
-	Remedies []Remedy
+	Code      Code
+	Message   string
+	At        wasm.Site
+	Notes     []Note
+	Remedies  []Remedy
+	Tolerated bool // by Binaryen, though it is a mistake of syntax or naming
 }
 
 // Note points at another place that explains a problem.

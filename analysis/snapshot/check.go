@@ -65,7 +65,7 @@ func judge(profile wasm.Profile, problems diag.List) (kept diag.List) {
 		switch lenient := profile.Lenient(); {
 		case problem.Code == diag.BinaryenCannotRead && !lenient, problem.Code == diag.InvalidAnnotation && lenient:
 			continue
-		case lenient && (problem.Code == diag.LiteralRange || problem.Code == diag.UnexpectedToken):
+		case lenient && problem.Tolerated:
 			problem.Code, problem.Message = diag.Lenient, diag.LenientPrefix+problem.Message
 		}
 		kept = append(kept, problem)

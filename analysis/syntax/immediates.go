@@ -53,11 +53,11 @@ func (p *Parser) immediates(info *wasm.Info, in *wasm.Instr) {
 	case wasm.HeapForm:
 		in.A = uint32(p.heapType().OrNull())
 	case wasm.RefForm:
-		in.A = p.castTarget()
+		in.A = uint32(p.refType())
 	case wasm.SelectForm:
 		p.selectType(in)
 	case wasm.BranchCastForm:
-		in.A, in.B, in.C = p.label(), uint32(p.refType()), p.castTarget()
+		in.A, in.B, in.C = p.label(), uint32(p.refType()), uint32(p.refType())
 	case wasm.ResumeForm:
 		in.A = uint32(p.index(info.A))
 		p.list(in, func() { p.handlers(in.Op) })
@@ -74,12 +74,28 @@ func (p *Parser) immediates(info *wasm.Info, in *wasm.Instr) {
 	}
 }
 
-func (p *Parser) castTarget() uint32 {
-	t := p.refType()
-	if t.IsExact() {
-		p.f.Uses |= wasm.CustomDescriptors
+// noteExactCasts tells those that test something from those that Binaryen has inferred.
+func (p *Parser) noteExactCasts() {
+	name := func(index wasm.Index) string {
+		n, _ := RefOf(index)
+		return p.f.Refs[n].Span.In(p.text)
 	}
-	return uint32(t)
+	code := p.f.Body.Instrs
+	for n, in := range code {
+		target := wasm.Type(in.A)
+		if form := in.Op.Info().Form; form == wasm.BranchCastForm {
+			target = wasm.Type(in.C)
+		} else if form != wasm.RefForm {
+			continue
+		}
+		switch operand := code[max(n-1, 0)]; {
+		case !target.IsExact():
+		case operand.Op.Allocates() && name(wasm.Index(operand.A)) == name(target.Index()):
+			p.f.Uses |= wasm.FreshExactCasts
+		default:
+			p.f.Uses |= wasm.CustomDescriptors
+		}
+	}
 }
 
 // order reads a memory order, if one is next.

@@ -44,10 +44,11 @@ type fault struct {
 
 // lexer reads one token at a time. A copy of it is a way to look ahead.
 type lexer struct {
-	text    string
-	tok     Token
-	prevEnd int
-	fault   *fault
+	text         string
+	tok          Token
+	prevEnd      int
+	fault        *fault
+	inAnnotation bool
 	*progress
 }
 
@@ -60,7 +61,7 @@ type progress struct {
 }
 
 // trivia lists what lies between tokens and yet has a meaning, in the order of the text.
-type trivia struct{ annotations, directives []wasm.Span }
+type trivia struct{ annotations, directives, emptyNames []wasm.Span }
 
 // once adds a span, unless looking ahead has added it already.
 func once(list *[]wasm.Span, start, end int) {
@@ -110,6 +111,7 @@ func (l *lexer) openSlowly() {
 func (l *lexer) skipAnnotations() {
 	for l.tok.Kind == Open && isAnnotation(l.word()) {
 		opener := l.tok
+		l.inAnnotation = true
 		var first *fault
 		for depth := 1; depth > 0; {
 			switch l.scan(); l.tok.Kind {
@@ -124,7 +126,7 @@ func (l *lexer) skipAnnotations() {
 				depth = 0
 			}
 		}
-		if first != nil {
+		if l.inAnnotation = false; first != nil {
 			l.tok, l.fault = Token{Bad, opener.Start, l.tok.End, opener.Start}, first
 			return
 		}
@@ -279,6 +281,10 @@ func (l *lexer) scanIrregular(start int) {
 	case word[0] != '$':
 		if IsPlainName(word) {
 			l.tok.Kind = Word
+		}
+	case word == `$""`:
+		if l.tok.Kind = ID; l.trivia != nil && !l.inAnnotation {
+			once(&l.trivia.emptyNames, start, pos)
 		}
 	case quoteStart == start+1 && quoteEnd == pos && isQuotedName(word[1:]), IsPlainName(word[1:]):
 		l.tok.Kind = ID

@@ -3,7 +3,6 @@ package syntax
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"wattle/analysis/diag"
@@ -68,6 +67,12 @@ func emptied(m map[string]int) map[string]int {
 
 func (p *Parser) finish() *Field {
 	p.endHeader()
+	if p.f.Uses&wasm.ExactTypes != 0 {
+		p.noteExactCasts()
+	}
+	for _, at := range p.between.emptyNames {
+		p.respell(diag.UnexpectedToken, at, "$"+emptyName, "a name cannot be empty")
+	}
 	f := p.f
 	f.Decls, f.Refs, f.Signatures, f.Marks = owned(f.Decls), owned(f.Refs), owned(f.Signatures), owned(f.Marks)
 	f.Body = wasm.Body{}
@@ -116,7 +121,7 @@ func (p *Parser) report(code diag.Code, at wasm.Span, format string, args ...any
 
 // flaw records a mistake that parsing can go on from. A fix for the whole file needs every one.
 func (p *Parser) flaw(code diag.Code, at wasm.Span, format string, args ...any) *diag.Problem {
-	p.rare.Flaws = append(p.rare.Flaws, diag.Problem{Code: code, Message: fmt.Sprintf(format, args...), At: wasm.Owner{}.At(at)})
+	p.rare.Flaws = append(p.rare.Flaws, diag.Problem{Code: code, Message: fmt.Sprintf(format, args...), At: wasm.Owner{}.At(at), Tolerated: code == diag.LiteralRange || code == diag.UnexpectedToken})
 	return &p.rare.Flaws[len(p.rare.Flaws)-1]
 }
 
@@ -137,9 +142,9 @@ func (p *Parser) expected(what string) {
 		p.fail(p.fault.code, p.fault.at, "%s", p.fault.message)
 	case p.tok.Kind == EOF:
 		p.fail(diag.UnexpectedToken, span(p.prevEnd, p.prevEnd), "expected %s", what)
-	case found == "$" || found == `$""`:
+	case found == "$":
 		p.fail(diag.UnexpectedToken, p.tok.Span(), "a name cannot be empty")
-	case (strings.HasPrefix(found, `$"`) || strings.HasPrefix(found, `@"`)) && len(adjacentStrings(found[1:])) == 1 && !utf8.ValidString(Unquote(found[1:])):
+	case len(found) > 1 && (found[0] == '$' || found[0] == '@') && isString(found[1:]) && !utf8.ValidString(Unquote(found[1:])):
 		p.fail(diag.InvalidEncoding, p.tok.Span(), "a name must be valid UTF-8")
 	case p.tok.Kind == Open:
 		p.fail(diag.UnexpectedToken, p.tok.Span(), "expected %s, found `(%s`", what, excerpt(found))

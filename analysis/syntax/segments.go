@@ -22,7 +22,11 @@ func (p *Parser) elemField() {
 		p.elementExpressions()
 		return
 	}
-	if !p.keyword("func") && !bareIndices {
+	switch {
+	case p.keyword("func") || bareIndices:
+	case p.atIndex():
+		p.respell(diag.UnexpectedToken, p.tok.Span(), "func "+p.word(), "`func` must come before the functions of this segment")
+	default:
 		p.expected("`func` or a reference type")
 	}
 	elem.Type, elem.Indices = wasm.Func, true

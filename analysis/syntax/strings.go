@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -108,15 +109,22 @@ func concatenated(text string, within wasm.Span) string {
 	return out.String()
 }
 
-func isQuotedName(token string) bool {
-	_, f := scanString(token, 0)
-	return f == nil && len(token) > 2 && utf8.ValidString(Unquote(token))
+func isString(token string) bool {
+	end, f := scanString(token, 0)
+	return token[0] == '"' && f == nil && end == len(token)
 }
+
+func isQuotedName(token string) bool {
+	return isString(token) && len(token) > 2 && utf8.ValidString(Unquote(token))
+}
+
+// emptyName stands for $"", which is malformed, but which Binaryen prints.
+const emptyName = "<empty>"
 
 // NameOf returns the name in an identifier: $a and $"a" are both a.
 func NameOf(id string) string {
 	if id[1] == '"' {
-		return Unquote(id[1:])
+		return cmp.Or(Unquote(id[1:]), emptyName)
 	}
 	return id[1:]
 }

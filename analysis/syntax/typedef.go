@@ -82,8 +82,8 @@ func (p *Parser) compositeType(def *wasm.TypeDef) {
 		}
 	case p.open("struct"):
 		def.Kind, p.f.Uses = wasm.StructKind, p.f.Uses|wasm.GC
-		if p.clauses("field", 0, field); p.tok.Kind != Close {
-			p.expected("`(field` or `)`")
+		for p.clauses("field", 0, field); p.tok.Kind != Close; p.clauses("field", len(def.Fields), field) {
+			p.bareField(func() { field(wasm.Name{Index: wasm.Index(len(def.Fields))}) })
 		}
 	case p.open("array"):
 		def.Kind, p.f.Uses = wasm.ArrayKind, p.f.Uses|wasm.GC
@@ -98,4 +98,15 @@ func (p *Parser) compositeType(def *wasm.TypeDef) {
 	if p.mark(wasm.CompositePart, 0, start); def.Kind == wasm.ArrayKind {
 		p.mark(wasm.MemberPart, 0, start)
 	}
+}
+
+// bareField reads a field that is only a type, as Binaryen allows.
+func (p *Parser) bareField(read func()) {
+	start := p.tok.Start
+	if !p.atOpen("mut") && !p.atRefType() && (p.tok.Kind != Word || valueTypes[p.word()] == wasm.Void) {
+		p.expected("`(field` or `)`")
+	}
+	read()
+	at := span(start, p.prevEnd)
+	p.flaw(diag.UnexpectedToken, at, "a field is written in a clause, as in (field %s)", excerpt(at.In(p.text))).Remedy(diag.Wrap, wasm.Owner{}.At(at), "field")
 }

@@ -84,6 +84,9 @@ func (c *Checker) branchOnCast(in *wasm.Instr) {
 	within := related && c.Proposals&wasm.CustomDescriptors != 0 || c.relyOn(cast, source)
 	switch {
 	case within && c.relyOn(sent, last):
+	case c.absorbs(len(operands)):
+		c.tolerate(NeedsRemoval, Value{}, c.here(), "no run gets to %s, yet its types must fit its label", c.consumer())
+		c.giveUp()
 	case c.lenient && related && c.relyOn(inferredSent, last):
 		c.tolerate(NeedsCastTypes, Value{Type: actual, From: c.peek(len(operands) - 1).From}, c.here(),
 			"the target of a cast must be a subtype of its source, and the label must take the types as they are written")

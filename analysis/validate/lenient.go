@@ -30,11 +30,13 @@ type LeniencyKind uint8
 // The kinds of leniency.
 const (
 	NeedsUnreachable LeniencyKind = iota // before the instruction
+	NeedsRemoval                         // of the instruction, which cannot run, for unreachable
 	NeedsNarrowing                       // of the value, to its known type
 	NeedsSelectType                      // which is the value's
 	NeedsCastTypes                       // on a branch: the value's type as its source, and a target under that
 	NeedsDeclaration                     // of the function that ref.func names
 	NeedsNullable                        // for the local that the instruction reads
+	NoRepair
 )
 
 // tolerate records a leniency. What follows the colon in its message says what the standard wants.

@@ -43,6 +43,8 @@ const (
 	Tuples
 	PayloadPops
 	StackPops
+	// FreshExactCasts are casts of a new object to its own exact type, as Binaryen infers them.
+	FreshExactCasts
 )
 
 // Sets of features.

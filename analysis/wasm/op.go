@@ -239,6 +239,11 @@ func (op Op) HasList() bool {
 	return false
 }
 
+// Allocates reports whether op makes a struct or an array.
+func (op Op) Allocates() bool {
+	return op == OpStructNew || op == OpStructNewDefault || op == OpStructNewDesc || op == OpStructNewDefaultDesc || OpArrayNew <= op && op <= OpArrayNewElem
+}
+
 // TakesHint reports whether op can have a branch hint.
 func (op Op) TakesHint() bool { return op == OpIf || op == OpBrIf }
 

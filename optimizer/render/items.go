@@ -140,8 +140,14 @@ func (r *renderer) dialect() {
 			}
 		}
 		for _, flaw := range chunk.Flaws {
-			if p.Standardized && flaw.Code != diag.BinaryenCannotRead {
-				r.add(chunk, flaw.Remedies[0].At.Span, flaw.Remedies[0].Text)
+			if !p.Standardized || flaw.Code == diag.BinaryenCannotRead {
+				continue
+			}
+			if remedy := flaw.Remedies[0]; remedy.Kind == diag.Wrap {
+				r.insert(chunk, remedy.At.Span.Start, "("+remedy.Text+" ")
+				r.insert(chunk, remedy.At.Span.End, ")")
+			} else {
+				r.add(chunk, remedy.At.Span, remedy.Text)
 			}
 		}
 		if p.Inexact && chunk.Uses&wasm.ExactTypes != 0 {

@@ -26,7 +26,7 @@ func (r *renderer) references() {
 				r.retarget(chunk, n, i)
 			case ref.Form == syntax.ByNumber && ref.Space == wasm.TypeSpace && r.before.Types[i].Implicit:
 				r.add(chunk, ref.Span, r.Names(i))
-			case ref.Form == syntax.ByNumber && r.Numbers.Of(ref.Space, i) != i:
+			case ref.Form == syntax.ByNumber && r.Numbers.Of(ref.Space, i) != i, r.header.IsMadeUp(&ref, i):
 				r.add(chunk, ref.Span, spell.NameOr("", r.Numbers.Of(ref.Space, i)))
 			}
 		}

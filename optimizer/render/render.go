@@ -40,7 +40,7 @@ func newRenderer(s *snapshot.Snapshot, p *program.Program) *renderer {
 func Edits(s *snapshot.Snapshot, p *program.Program) []document.Edit {
 	r := newRenderer(s, p)
 	regrouped := !slices.EqualFunc(r.before.Groups, r.Groups, slices.Equal) || r.declaresImplicitType()
-	if r.renumbered = regrouped || r.movesItems(); r.renumbered {
+	if r.renumbered = regrouped || r.movesItems(); r.renumbered || p.Standardized {
 		r.references()
 	}
 	r.dialect()

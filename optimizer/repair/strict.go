@@ -42,6 +42,8 @@ func StrictBody(w *program.Worker) (change *program.Change) {
 			switch in := w.Body.Instrs[l.Instr]; {
 			case l.Kind == validate.NeedsUnreachable:
 				patch.Before(l.Instr, Unreachable)
+			case l.Kind == validate.NeedsRemoval:
+				patch.Replace(l.Instr, Unreachable)
 			case l.Kind == validate.NeedsSelectType:
 				patch.Replace(l.Instr, wasm.Instr{Op: in.Op, A: uint32(w.Writable(l.Value.Type)), B: 1, C: 1})
 			case l.Kind == validate.NeedsCastTypes:
