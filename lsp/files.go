@@ -52,6 +52,16 @@ func (s *server) viewAt(ctx context.Context, name uri.URI, position protocol.Pos
 	return v, ok
 }
 
+// views yields each module of a document, as that was when the request arrived.
+func (s *server) views(ctx context.Context, name uri.URI) func(yield func(view) bool) {
+	return func(yield func(view) bool) {
+		f := fileOf(ctx, name)
+		for n := 0; f != nil && n < len(f.Modules) && yield(s.view(f, n)); {
+			n++
+		}
+	}
+}
+
 func (v view) location(r document.Range) protocol.Location {
 	return protocol.Location{URI: v.file.uri, Range: v.positions(r)}
 }

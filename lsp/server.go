@@ -104,6 +104,7 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 		DiagnosticProvider:     &protocol.DiagnosticOptions{},
 		HoverProvider:          protocol.Boolean(true),
 		CodeActionProvider:     protocol.Boolean(true),
+		CodeLensProvider:       &protocol.CodeLensOptions{ResolveProvider: new(true)},
 		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: []string{previewCommand, applyCommand}},
 		Workspace:              &protocol.WorkspaceOptions{TextDocumentContent: &protocol.TextDocumentContentOptions{Schemes: []string{previewScheme}}},
 	}
