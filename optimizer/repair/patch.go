@@ -111,7 +111,8 @@ func (p *Patch) Spill(types []wasm.Type) (sets, gets []wasm.Instr) {
 	first, taken := p.Params()+len(p.Body.Locals), make([]uint32, len(types))
 	for n, t := range types {
 		if k := slices.IndexFunc(p.free, func(local uint32) bool { return p.locals[int(local)-first] == t }); k >= 0 {
-			taken[n], p.free = p.free[k], slices.Delete(p.free, k, k+1)
+			taken[n] = p.free[k]
+			p.free = slices.Delete(p.free, k, k+1)
 		} else {
 			taken[n] = p.Local(t)
 		}
