@@ -9,6 +9,7 @@ import (
 	"wattle/analysis/binary"
 	"wattle/analysis/snapshot"
 	"wattle/analysis/validate"
+	"wattle/optimizer/convert"
 	"wattle/optimizer/program"
 	"wattle/optimizer/refine"
 )
@@ -140,6 +141,11 @@ func (o *Outcome) apply(ctx context.Context, pass *Pass, assumptions program.Ass
 		after := findings.Rewrite(ctx)
 		if err := ctx.Err(); err != nil {
 			return err
+		}
+		if pass == ToStandard || pass == RepairLeniency {
+			if err := convert.Obstacle(ctx, after, assumptions.Only); err != nil {
+				return err
+			}
 		}
 		if err := verifyIdentity(o.After, after); err != nil {
 			return internal(ctx, err)

@@ -14,6 +14,7 @@ import (
 	"wattle/analysis/snapshot"
 	"wattle/analysis/source"
 	"wattle/analysis/wasm"
+	"wattle/optimizer/convert"
 	"wattle/optimizer/program"
 	"wattle/optimizer/render"
 )
@@ -113,7 +114,11 @@ func isDialect(p *program.Program) bool {
 func encode(ctx context.Context, p *program.Program) ([]byte, error) {
 	if isDialect(p) {
 		p = ToStandard.analyze(ctx, p, program.Assumptions{}).Rewrite(ctx)
+		if err := convert.Obstacle(ctx, p, wasm.Owner{}); err != nil {
+			return nil, err
+		}
 	}
+	p = convert.WithViews(ctx, p)
 	return binary.Encode(ctx, p.Module, p.Code, p.Uses)
 }
 

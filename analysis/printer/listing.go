@@ -2,6 +2,7 @@ package printer
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"wattle/analysis/validate"
@@ -34,6 +35,7 @@ type Listing struct {
 
 // Remarks are the comments and annotations of an instruction.
 type Remarks struct {
+	Lead   []string // like Above, but for the outermost expression that starts with it
 	Above  []string // on lines of their own; an empty one is a blank line
 	Prefix string   // right before it
 	After  string   // at the end of its line, with a space before it
@@ -146,12 +148,13 @@ func (l *Listing) remarks(n int) *Remarks {
 }
 
 func (l *Listing) above(remarks *Remarks) {
-	for _, comment := range remarks.Above {
+	for _, comment := range slices.Concat(remarks.Lead, remarks.Above) {
 		if l.newLine(); comment == "" {
 			l.out = bytes.TrimRight(l.out, " \t")
 		}
 		l.trailing = comment
 	}
+	remarks.Lead, remarks.Above = nil, nil
 }
 
 func (l *Listing) head(n int) []byte { return l.heads[l.offsets[n]:l.offsets[n+1]] }
@@ -161,7 +164,6 @@ func (l *Listing) flat() {
 		op := l.Instrs[n].Op
 		if remarks := l.remarks(n); remarks != nil && (op.Closes() || op.Continues()) {
 			l.above(remarks)
-			remarks.Above = nil
 		}
 		if op.Closes() || op.Continues() {
 			l.depth--
@@ -205,17 +207,34 @@ func (l *Listing) fold(arity Arity) {
 }
 
 func (l *Listing) takeOperands(n int, wanted int32) {
-	t := &l.trees[n]
+	t, deepest := &l.trees[n], -1
 	for last := l.pending[len(l.pending)-1]; last >= 0; last = l.pending[len(l.pending)-1] {
 		operand := &l.trees[last]
 		if operand.results == 0 || operand.results > wanted {
 			break
 		}
-		wanted, t.first, t.plain = wanted-operand.results, operand.first, t.plain && operand.plain && l.remarks(int(last)) == nil
-		l.pending = l.pending[:len(l.pending)-1]
+		wanted, t.first, t.plain = wanted-operand.results, operand.first, t.plain && operand.plain && l.remarks(deepest) == nil
+		l.pending, deepest = l.pending[:len(l.pending)-1], int(last)
+	}
+	if l.remarks(deepest) != nil {
+		l.hoist(deepest, n)
+		t.plain = t.plain && l.remarks(deepest) == nil
 	}
 	if first := &l.trees[t.first]; int(t.first) != n {
 		t.inner, first.outermost = first.outermost, int32(n)+1
+	}
+}
+
+// hoist moves what leads an instruction's first operand up to the instruction. That of a block's end is inside the block.
+func (l *Listing) hoist(operand, n int) {
+	from := l.Remarks[operand]
+	if len(from.Lead) == 0 || l.Instrs[operand].Op.Closes() {
+		return
+	}
+	to := l.RemarksOf(n)
+	to.Lead, from.Lead = slices.Concat(from.Lead, to.Lead), nil
+	if len(from.Above) == 0 && from.Prefix+from.After == "" {
+		delete(l.Remarks, operand)
 	}
 }
 
@@ -224,7 +243,7 @@ func (l *Listing) folded() {
 	const none = -1
 	inline := none // the last instruction of the expression that is being kept on one line
 	open := func(n int) {
-		if t := l.trees[n]; inline != none {
+		if t := l.trees[n]; inline != none || l.isCondition(n) {
 			l.out = append(l.out, ' ')
 		} else if l.line(n); t.plain && l.fits(int(t.first), n) {
 			inline = n
@@ -262,6 +281,11 @@ func (l *Listing) folded() {
 	}
 }
 
+// isCondition reports whether instruction n is the pop of an if, which stays on its line.
+func (l *Listing) isCondition(n int) bool {
+	return l.Instrs[n].Op == wasm.OpPop && int(l.trees[n].outermost) == n+2 && l.Instrs[n+1].Op == wasm.OpIf && l.remarks(n) == nil
+}
+
 func (l *Listing) fits(first, last int) bool {
 	const parenthesesAndSpace = 3
 	width := int(l.offsets[last+1]-l.offsets[first]) + parenthesesAndSpace*(last+1-first)
@@ -273,12 +297,12 @@ func (l *Listing) close() { l.out, l.depth = append(l.out, ')'), l.depth-1 }
 // endArm writes what stands for an instruction that ends an arm of a block.
 func (l *Listing) endArm(n int, armed bool) {
 	op, remarks := l.Instrs[n].Op, l.remarks(n)
-	if remarks != nil && len(remarks.Above) > 0 {
+	if remarks != nil && len(remarks.Lead)+len(remarks.Above) > 0 {
 		// A parenthesis goes before the comment on its line, so the last one needs a line after it.
 		l.above(remarks)
 		l.depth--
 		l.newLine()
-		l.depth, remarks.Above = l.depth+1, nil
+		l.depth++
 	}
 	if l.close(); op != wasm.OpEnd {
 		l.line(n)

@@ -100,7 +100,7 @@ func evidence(f *syntax.Field, features wasm.Features) wasm.Span {
 			return f.Head(in.Origin)
 		}
 	}
-	words := map[string]wasm.Features{"pop": wasm.PayloadPops, "tuple": wasm.Tuples, "exact": wasm.ExactTypes, "string": wasm.Strings, "stringref": wasm.Strings}
+	words := map[string]wasm.Features{"pop": wasm.PayloadPops, "tuple": wasm.Tuples, "exact": wasm.InferredTypes, "string": wasm.Strings, "stringref": wasm.Strings}
 	for token := range syntax.Tokens(f.Text, f.Span) {
 		if family, _, _ := strings.Cut(token.Word(f.Text), "."); words[family]&features != 0 {
 			return token.Span()

@@ -74,13 +74,14 @@ func (p *Parser) immediates(info *wasm.Info, in *wasm.Instr) {
 	}
 }
 
-// noteExactCasts tells those that test something from those that Binaryen has inferred.
+// noteExactCasts tells exact types that test something from those that Binaryen may have inferred.
+// It also infers the cast of a new object to its own type, which so speaks for neither.
 func (p *Parser) noteExactCasts() {
 	name := func(index wasm.Index) string {
 		n, _ := RefOf(index)
 		return p.f.Refs[n].Span.In(p.text)
 	}
-	code := p.f.Body.Instrs
+	code, casts := p.f.Body.Instrs, 0
 	for n, in := range code {
 		target := wasm.Type(in.A)
 		if form := in.Op.Info().Form; form == wasm.BranchCastForm {
@@ -88,13 +89,16 @@ func (p *Parser) noteExactCasts() {
 		} else if form != wasm.RefForm {
 			continue
 		}
-		switch operand := code[max(n-1, 0)]; {
-		case !target.IsExact():
-		case operand.Op.Allocates() && name(wasm.Index(operand.A)) == name(target.Index()):
-			p.f.Uses |= wasm.FreshExactCasts
-		default:
+		if !target.IsExact() {
+			continue
+		}
+		casts++
+		if operand := code[max(n-1, 0)]; !operand.Op.Allocates() || name(wasm.Index(operand.A)) != name(target.Index()) {
 			p.f.Uses |= wasm.CustomDescriptors
 		}
+	}
+	if p.exacts > casts {
+		p.f.Uses |= wasm.InferredTypes
 	}
 }
 

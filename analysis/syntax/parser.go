@@ -24,6 +24,7 @@ type Parser struct {
 	rare     Rare
 	anyNaN   bool // a script's patterns for NaNs are allowed
 	between  trivia
+	exacts   int // how many exact types have been read
 	seen     int // how many annotations have been dealt with
 }
 
@@ -53,7 +54,7 @@ func (p *Parser) reset(text string) {
 	p.lexer = lexer{text: text, progress: &progress{trivia: &p.between}}
 	p.seek(0)
 	p.inHeader, p.frames, p.depth, p.params = true, p.frames[:0], 0, 0
-	p.labels, p.members = emptied(p.labels), emptied(p.members)
+	p.labels, p.members, p.exacts = emptied(p.labels), emptied(p.members), 0
 }
 
 // emptied drops a large map, because clearing costs its capacity each time.
@@ -82,7 +83,7 @@ func (p *Parser) finish() *Field {
 		f.Rare = new(r)
 	}
 	if !p.rare.Profile.Empty() {
-		f.Uses &^= wasm.Dialects | wasm.ExactTypes
+		f.Uses &^= wasm.Dialects | wasm.ExactTypes | wasm.InferredTypes
 	}
 	return &f
 }

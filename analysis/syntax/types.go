@@ -25,6 +25,7 @@ func (p *Parser) heapType() (heap wasm.Type) {
 		return wasm.RefTo(p.index(wasm.TypeSpace))
 	case p.open("exact"):
 		heap = wasm.RefTo(p.index(wasm.TypeSpace)).Exact()
+		p.exacts++
 		p.close()
 	case p.open("shared"):
 		heap = p.abstractHeap().WithShared(true)

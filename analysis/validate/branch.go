@@ -147,6 +147,9 @@ func (c *Checker) choice(in *wasm.Instr) {
 	default:
 		t = first.Type
 	}
+	if c.absorbs(3) {
+		c.expect([]wasm.Type{wasm.I32}) // Binaryen checks the condition even then
+	}
 	related := c.lenient && first.Type.IsRef() && second.Type.IsRef() && c.Types.Top(first.Type) == c.Types.Top(second.Type)
 	switch {
 	case typed || !t.IsRef():

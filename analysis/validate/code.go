@@ -136,8 +136,8 @@ func (c *Checker) constantGlobal(index wasm.Index) {
 		refuse(diag.UnknownIndex, "has no value yet; a global can read only those declared before it")
 	case c.owner.Space == wasm.TableSpace && global.Import == nil:
 		refuse(diag.UnknownIndex, "has no value yet; a table can read only imported globals")
-	case global.Mutable && c.lenient:
-		c.tolerate(NoRepair, Value{}, c.here(), "a constant expression cannot read %s, which is mutable", spell.Owner(c.Module, owner))
+	case global.Mutable && c.lenient && global.Import == nil:
+		c.tolerate(NeedsInitialValue, Value{}, c.here(), "a constant expression cannot read %s, which is mutable", spell.Owner(c.Module, owner))
 	case global.Mutable:
 		refuse(diag.NotConstant, "is mutable, so a constant expression cannot read it")
 	case c.shared && !global.Shared && !c.lenient:

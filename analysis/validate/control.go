@@ -108,7 +108,7 @@ func (c *Checker) passTo(target *frame, types []wasm.Type, above ...wasm.Type) {
 // passAndKeep is passTo for a branch that leaves its values when it is not taken.
 func (c *Checker) passAndKeep(target *frame, types []wasm.Type, above ...wasm.Type) {
 	var inferred []wasm.Type
-	for n := 0; c.lenient && n < len(types); n++ {
+	for n := 0; c.lenient && c.instr().Op == wasm.OpBrIf && n < len(types); n++ {
 		inferred = append(inferred, known(c.peek(len(above)+n)))
 	}
 	c.passTo(target, types, above...)

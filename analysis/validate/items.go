@@ -72,8 +72,13 @@ func (c *Checker) tag(tag *wasm.Item) {
 	if c.allowed&wasm.LegacyExceptions == 0 {
 		c.need(wasm.Exceptions, c.owner.Part(wasm.NamePart), "a tag")
 	}
-	if def := c.definition(wasm.FuncKind, tag.Sig, at); def != nil && len(def.Results) > 0 && c.allowed&wasm.StackSwitching == 0 {
-		c.report(diag.InvalidSignature, at, "a tag cannot have results, unless the module uses stack switching")
+	const rule = "a tag cannot have results, unless the module uses stack switching"
+	switch def := c.definition(wasm.FuncKind, tag.Sig, at); {
+	case def == nil || len(def.Results) == 0:
+	case c.allowed&wasm.StackSwitching == 0:
+		c.report(diag.InvalidSignature, at, rule)
+	case c.lenient && c.Proposals&wasm.StackSwitching == 0:
+		c.report(diag.Lenient, at, diag.LenientPrefix+rule+" or --features names it")
 	}
 }
 

@@ -29,14 +29,14 @@ type LeniencyKind uint8
 
 // The kinds of leniency.
 const (
-	NeedsUnreachable LeniencyKind = iota // before the instruction
-	NeedsRemoval                         // of the instruction, which cannot run, for unreachable
-	NeedsNarrowing                       // of the value, to its known type
-	NeedsSelectType                      // which is the value's
-	NeedsCastTypes                       // on a branch: the value's type as its source, and a target under that
-	NeedsDeclaration                     // of the function that ref.func names
-	NeedsNullable                        // for the local that the instruction reads
-	NoRepair
+	NeedsUnreachable  LeniencyKind = iota // before the instruction
+	NeedsRemoval                          // of the instruction, which cannot run, for unreachable
+	NeedsNarrowing                        // of the value, to its known type
+	NeedsSelectType                       // which is the value's
+	NeedsCastTypes                        // on a branch: the value's type as its source, and a target under that
+	NeedsDeclaration                      // of the function that ref.func names
+	NeedsNullable                         // for the local that the instruction reads
+	NeedsInitialValue                     // in place of the mutable global that a constant reads
 )
 
 // tolerate records a leniency. What follows the colon in its message says what the standard wants.
@@ -111,6 +111,14 @@ func (c *Checker) inferField(ref Value, field int) {
 		c.infer(0, c.Types.Bottom(read))
 	case c.Types.Def(t.Index()) != nil && field < len(c.Types.Def(t.Index()).Fields):
 		c.infer(0, c.Types.Def(t.Index()).Fields[field].Type)
+	}
+}
+
+// inferDescribed narrows the result of a cast to the type that its descriptor describes.
+func (c *Checker) inferDescribed(descriptor Value, nullable bool) {
+	c.infer(0, c.peek(0).Type.WithNull(nullable))
+	if t := known(descriptor); t.HasIndex() && c.Types.Def(t.Index()) != nil {
+		c.infer(0, c.Types.Def(t.Index()).Describes.ExactLike(t).WithNull(nullable))
 	}
 }
 

@@ -30,9 +30,10 @@ func (c *Checker) reference(in *wasm.Instr) {
 		c.pop(c.castTarget(t))
 		c.pushCast(t, operand)
 	case wasm.OpRefCastDesc:
-		operand = c.peek(1)
+		nullable := t.Nullable() && known(c.peek(1)).Nullable()
 		c.pop(c.castTarget(t), c.descriptorFor(t))
-		c.pushCast(t, operand)
+		c.push(t)
+		c.inferDescribed(operand, nullable)
 	case wasm.OpAnyConvertExtern:
 		c.convert(wasm.Extern, wasm.Any)
 	case wasm.OpExternConvertAny:

@@ -43,8 +43,8 @@ const (
 	Tuples
 	PayloadPops
 	StackPops
-	// FreshExactCasts are casts of a new object to its own exact type, as Binaryen infers them.
-	FreshExactCasts
+	// InferredTypes are exact types other than in a cast. With no other trace of custom descriptors, Binaryen wrote them.
+	InferredTypes
 )
 
 // Sets of features.

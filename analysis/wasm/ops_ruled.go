@@ -200,6 +200,6 @@ var ruledRows = [...]row{
 	OpStructWait:            {"struct.wait", 0xFE_0005, member, "(ref null $t) (ref null (shared waitqueue)) t i64 -> i32", Traps | Reads | Writes, SharedEverything, "Waits on a queue while a field holds a value, up to a timeout."},
 	OpPop:                   {"pop", NoCode, form(PopForm), "t -> t", 0, 0, "Stands for a value that is on the stack already: a catch's payload, or any operand in Poppy."},
 	OpTupleMake:             {"tuple.make", NoCode, form(TupleForm), "t* -> t*", Constant, Tuples, "Groups values into a tuple."},
-	OpTupleExtract:          {"tuple.extract", NoCode, form(TupleForm), "t* -> t", Constant, Tuples, "Keeps one value of a tuple."},
+	OpTupleExtract:          {"tuple.extract", NoCode, form(TupleForm), "t* -> t", 0, Tuples, "Keeps one value of a tuple."},
 	OpTupleDrop:             {"tuple.drop", NoCode, form(TupleForm), "t* ->", 0, Tuples, "Discards a tuple."},
 }

@@ -54,8 +54,8 @@ type Rules struct {
 func (o Options) For(uses Features) Rules {
 	r := Rules{Profile: o.Profile, Proposals: (uses&^ExactTypes | o.Features) & AllFeatures &^ DefaultFeatures}
 	binaryenOnly := Tuples | PayloadPops | Strings&^o.Features
-	if r.Proposals&CustomDescriptors == 0 && uses&FreshExactCasts == 0 {
-		binaryenOnly |= ExactTypes
+	if r.Proposals&CustomDescriptors == 0 {
+		binaryenOnly |= InferredTypes
 	}
 	switch {
 	case o.Profile != Auto:

@@ -103,7 +103,12 @@ func ToStandard(ctx context.Context, p *program.Program, a program.Assumptions) 
 
 // RepairLeniency makes valid what only Binaryen's typing accepts, and leaves the dialect as it is.
 func RepairLeniency(ctx context.Context, p *program.Program, a program.Assumptions) program.Findings {
-	return outcome(p, repair.Strict(ctx, p, p.Holders(a.Only, wasm.CodeSpaces...)), "repairs %s")
+	owners := p.Holders(a.Only, wasm.CodeSpaces...)
+	after := repair.Strict(ctx, p, owners)
+	if a.Only.Space == wasm.FuncSpace && unrepaired(ctx, after, owners) != nil { // a tuple cannot be made nullable
+		after = repair.Strict(ctx, lowerTuples(ctx, after, a.Only), owners)
+	}
+	return outcome(p, after, "repairs %s")
 }
 
 func eraseExactness(ctx context.Context, p *program.Program) *program.Program {

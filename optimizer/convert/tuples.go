@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -166,7 +167,7 @@ func (l *lowering) extract(at int32, in wasm.Instr) {
 	case kept.Type.IsMadeUp():
 		code = []wasm.Instr{repair.Unreachable}
 	case in.B > 0:
-		sets, gets := l.Spill([]wasm.Type{kept.Type})
+		sets, gets := l.Spill([]wasm.Type{l.Nameable(cmp.Or(kept.Known, kept.Type))})
 		code = slices.Concat(code, sets, slices.Repeat([]wasm.Instr{repair.Drop}, int(in.B)), gets)
 	}
 	l.Replace(at, code...)

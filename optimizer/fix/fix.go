@@ -56,7 +56,7 @@ func In(s *snapshot.Snapshot, at document.Range) (fixes []Fix) {
 // Leniency returns the item whose code only Binaryen's typing accepts in a range. A pass repairs that.
 func Leniency(s *snapshot.Snapshot, at document.Range) (wasm.Owner, bool) {
 	for _, problem := range problemsIn(s, at) {
-		if problem.Code == diag.Lenient && problem.Remedies == nil {
+		if problem.Code == diag.Lenient && problem.Remedies == nil && problem.At.Space != wasm.TagSpace {
 			return problem.At.Owner, true
 		}
 	}

@@ -200,6 +200,14 @@ func (p *Program) SummaryOf(owner wasm.Owner) (int, bool) {
 	return slices.BinarySearchFunc(p.Summaries, owner, func(code facts.Code, owner wasm.Owner) int { return code.Compare(owner) })
 }
 
+// Nameable is Writable for text that is to keep the exact types that Binaryen has inferred.
+func (p *Program) Nameable(t wasm.Type) wasm.Type {
+	if p.Uses&wasm.ExactTypes != 0 {
+		return t
+	}
+	return p.Writable(t)
+}
+
 // Writable returns a type as a pass may write it: exact only where the module has custom descriptors.
 func (p *Program) Writable(t wasm.Type) wasm.Type {
 	if p.Proposals&wasm.CustomDescriptors == 0 {

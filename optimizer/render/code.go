@@ -130,6 +130,8 @@ func (c *coder) list(first, end int) {
 			switch text, remarks := r.In(c.Text), c.listing.RemarksOf(n-first); {
 			case r.place == prefix:
 				remarks.Prefix += text + " "
+			case r.leads:
+				remarks.Lead = append(remarks.Lead, text)
 			case r.place == inHead && strings.Contains(c.heads[n], text):
 			case r.place >= after && !strings.Contains(remarks.After, ";;"):
 				remarks.After += " " + text
@@ -149,7 +151,8 @@ func (c *coder) relayout(folded, poppy bool) {
 	span := wasm.Span{Start: uint32(c.tokens[c.first].Start), End: uint32(c.tokens[max(last, c.first-1)].End)}
 	var unplaced []remark
 	for _, r := range c.remarks() {
-		if r.next == c.first && r.place == prefix {
+		r = c.anchored(r, folded && !poppy)
+		if r.next == c.first && (r.place == prefix || c.isLocation(r)) {
 			span.Start = min(span.Start, r.Start)
 		}
 		if r.Start < span.Start || r.next > last {
@@ -183,6 +186,28 @@ func (c *coder) relayout(folded, poppy bool) {
 	}
 	span.Start = min(span.Start, span.End)
 	c.add(c.Chunk, span, string(text)+c.endLine(trailing, span.End))
+}
+
+// isLocation reports whether a remark is one of Binaryen's debug comments, which locate the expression after them.
+func (c *coder) isLocation(r remark) bool { return strings.HasPrefix(r.In(c.Text), ";;@") }
+
+// anchored decides where a remark on a line of its own goes: one above a statement stays above all of it.
+func (c *coder) anchored(r remark, folded bool) remark {
+	if r.place != above && r.place != blankAbove {
+		return r
+	}
+	next := c.tokens[r.next]
+	owner, user := int(next.owner), none
+	if next.parent != none {
+		user = int(c.tokens[next.parent].owner)
+	}
+	isOperand := user != none && !c.body.Instrs[user].Op.Structural()
+	if owner != none && c.instrs[owner].head == r.next && (c.isLocation(r) || folded && isOperand) {
+		r.instr = owner
+	} else {
+		r.leads = true
+	}
+	return r
 }
 
 // survivor returns the written instruction that takes a remark: its own, its heir, the one that a pop was for, or the next.

@@ -48,36 +48,53 @@ func popsStillHold(s *snapshot.Snapshot, w *program.Worker) bool {
 	return exists && !new(validate.Checker).Code(w.WithPops(), w.Owner, written, nil).HasErrors()
 }
 
-// withPops gives each operand a pop. Code that cannot run has no types for them, and goes.
+// withPops gives each operand a pop.
 func withPops(w *program.Worker) *program.Change {
 	repair.StrictBody(w)
 	patch := repair.NewPatch(w)
-	for at := int32(0); int(at) < len(w.Body.Instrs); at++ {
-		in, operands := w.Body.Instrs[at], w.Trace().Operands(at)
-		if in.Op == wasm.OpIf {
+	for n, in := range w.Body.Instrs {
+		at := int32(n)
+		operands := w.Trace().Operands(at)
+		switch {
+		case in.Op == wasm.OpPop:
+			patch.Dissolve(at)
+			continue
+		case in.Op == wasm.OpIf:
 			operands = operands[len(operands)-1:]
-		} else if in.Op.Structural() {
-			operands = nil
+		case in.Op.Structural():
+			continue
+		case hasNoType(w, at):
+			patch.Replace(at, repair.Unreachable)
+			continue
 		}
-		for _, operand := range operands {
-			t := operand.Type
-			if w.Uses&wasm.ExactTypes == 0 {
-				t = w.Writable(t)
-			}
-			if t.HasIndex() && w.Module.Types[t.Index()].Implicit && in.Op.Info().A != wasm.NoSpace && !operand.Want.HasIndex() && in.Op.Info().A != wasm.LabelSpace {
-				t = operand.Want // which needs no declaration
-			}
-			patch.Before(at, wasm.Instr{Op: wasm.OpPop, A: uint32(t)})
-		}
-		if in.Op == wasm.OpPop {
-			patch.Delete(at, at)
-		} else if repair.Diverges(in) {
-			at = patch.DeleteDead(at+1) - 1
+		for k, wanted := range patch.TypesOf(operands) {
+			patch.Before(at, wasm.Instr{Op: wasm.OpPop, A: uint32(popType(w, in, operands[k], wanted))})
 		}
 	}
 	change := patch.Apply()
 	change.Layout = program.Folded
 	return change
+}
+
+// hasNoType reports whether an instruction cannot run, and is valid only because nothing gives its operands a type.
+func hasNoType(w *program.Worker, at int32) bool {
+	if w.Body.Instrs[at].Op == wasm.OpBrTable {
+		operands := w.Trace().Operands(at)
+		return slices.ContainsFunc(operands[:len(operands)-1], func(operand validate.Use) bool { return operand.Type.IsMadeUp() })
+	}
+	return slices.ContainsFunc(w.Trace().Results(at), wasm.Type.IsMadeUp)
+}
+
+// popType returns an operand's own type if text can name it, and else the one that its user wants.
+func popType(w *program.Worker, user wasm.Instr, operand validate.Use, wanted wasm.Type) wasm.Type {
+	t, space := w.Nameable(operand.Type), user.Op.Info().A
+	switch {
+	case t.IsMadeUp() && wanted.IsRef():
+		return wanted.NonNull() // which gives the narrowest result
+	case t.IsMadeUp(), t.HasIndex() && w.Module.Types[t.Index()].Implicit && !wanted.HasIndex() && space != wasm.NoSpace && space != wasm.LabelSpace:
+		return wanted
+	}
+	return t
 }
 
 // named names the new locals and blocks of a function whose own have names.

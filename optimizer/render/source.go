@@ -168,6 +168,7 @@ type remark struct {
 	next  int // the token after it
 	instr int
 	place remarkPlace
+	leads bool // it goes above the whole statement that starts with its instruction
 }
 
 type remarkPlace uint8
@@ -196,26 +197,26 @@ func (s *source) remarks() (list []remark) {
 		pos := gap.Start
 		blankLine := func(end uint32) {
 			if space := s.Text[pos:end]; max(strings.Count(space, "\n"), strings.Count(space, "\r")) > 1 && t > s.first {
-				list = append(list, remark{wasm.Span{Start: end, End: end}, t, next, blankAbove})
+				list = append(list, remark{wasm.Span{Start: end, End: end}, t, next, blankAbove, false})
 			}
 		}
 		for piece := range syntax.Trivia(s.Text, gap) {
 			blankLine(piece.Start)
 			ownLine, pos = ownLine || hasBreak(s.Text[pos:piece.Start]), piece.End
-			switch r := (remark{piece, t, next, above}); {
+			switch r := (remark{piece, t, next, above, false}); {
 			case owner != none && s.instrs[owner].head < t && t < s.instrs[owner].headEnd:
-				list = append(list, remark{piece, t, owner, inHead})
+				list = append(list, remark{piece, t, owner, inHead, false})
 			case owner != none && s.instrs[owner].head == t && strings.HasPrefix(piece.In(s.Text), "(@") && wasm.IsMetadata(s.Text[piece.Start+2:]):
-				list = append(list, remark{piece, t, owner, prefix})
+				list = append(list, remark{piece, t, owner, prefix, false})
 			case ownLine:
 				list = append(list, r)
 			case t > s.first:
-				list = append(list, remark{piece, t, max(previous, 0), after})
+				list = append(list, remark{piece, t, max(previous, 0), after, false})
 			}
 		}
 		blankLine(gap.End)
 		for piece := range syntax.Trivia(s.Text, s.tokens[t].Gap()) {
-			list = append(list, remark{piece, t, next, above})
+			list = append(list, remark{piece, t, next, above, false})
 		}
 	}
 	return list

@@ -49,8 +49,10 @@ func StrictBody(w *program.Worker) (change *program.Change) {
 			case l.Kind == validate.NeedsCastTypes:
 				source := w.Writable(l.Value.Type)
 				patch.Edit(l.Instr).B, patch.Edit(l.Instr).C = uint32(source), uint32(w.Types.Meet(source, wasm.Type(in.C)))
-			case l.Kind == validate.NeedsNullable:
+			case l.Kind == validate.NeedsNullable && !w.Body.Locals[int(in.A)-patch.Params()].IsList():
 				nullable[in.A] = true
+			case l.Kind == validate.NeedsInitialValue:
+				patch.inlineGlobal(l.Instr)
 			case l.Kind == validate.NeedsNarrowing && !narrowed[l.Value]:
 				narrowed[l.Value] = true
 				patch.narrow(l)
@@ -77,6 +79,26 @@ func (p *Patch) narrow(l validate.Leniency) {
 			return
 		}
 	}
+}
+
+// inlineGlobal replaces a constant's read of a global with that global's initializer: nothing can have changed it yet.
+// An object cannot be made twice, and copies of several reads would multiply.
+func (p *Patch) inlineGlobal(read int32) {
+	initializer := p.Program.Body(wasm.Owner{Space: wasm.GlobalSpace, Index: wasm.Index(p.Body.Instrs[read].A)})
+	code, reads := initializer.Instrs[:len(initializer.Instrs)-1], 0
+	for n := range code {
+		in := &code[n]
+		if in.Op == wasm.OpGlobalGet {
+			reads++
+		}
+		if reads > 1 || in.Op.Allocates() || in.Op == wasm.OpContNew {
+			return
+		}
+		if in.Origin = (wasm.Span{}); in.Op.HasList() {
+			p.Body.SetBytes(in, initializer.Bytes(in))
+		}
+	}
+	p.Replace(read, code...)
 }
 
 // MakeNullable lets locals start as null, and has each read of them rule that out again.

@@ -1,0 +1,44 @@
+package convert
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"wattle/analysis/diag"
+	"wattle/analysis/spell"
+	"wattle/analysis/validate"
+	"wattle/analysis/wasm"
+	"wattle/optimizer/program"
+)
+
+// Obstacle says what the repairs have had to leave in a program, or in one item of it. Functions can always be repaired.
+func Obstacle(ctx context.Context, p *program.Program, only wasm.Owner) error {
+	p = p.Under(wasm.Binaryen)
+	var checker validate.Checker
+	for tag := range p.Module.Owners(wasm.TagSpace) {
+		if err := refusal(p, tag, checker.Declaration(p.Context, tag, false)); err != nil && only == (wasm.Owner{}) {
+			return err
+		}
+	}
+	return unrepaired(ctx, p, p.Holders(only, wasm.GlobalSpace, wasm.ElemSpace, wasm.DataSpace))
+}
+
+func unrepaired(ctx context.Context, p *program.Program, owners []wasm.Owner) error {
+	return cmp.Or(program.Map(ctx, p, owners, func(w *program.Worker) error {
+		if len(w.Trace().Leniencies) == 0 {
+			return nil
+		}
+		return refusal(p, w.Owner, new(validate.Checker).Code(p.Context, w.Owner, &w.Body, nil))
+	})...)
+}
+
+func refusal(p *program.Program, owner wasm.Owner, problems diag.List) error {
+	for _, problem := range problems {
+		if problem.Code == diag.Lenient {
+			return fmt.Errorf("%s has no standard form: %s", spell.Owner(p.Module, owner), strings.TrimPrefix(problem.Message, diag.LenientPrefix))
+		}
+	}
+	return nil
+}
