@@ -40,14 +40,13 @@ const (
 )
 
 // tolerate records a leniency. What follows the colon in its message says what the standard wants.
-func (c *Checker) tolerate(kind LeniencyKind, value Value, at wasm.Site, format string, args ...any) *diag.Problem {
+func (c *Checker) tolerate(kind LeniencyKind, value Value, at wasm.Site, format string, args ...any) {
 	if c.trace != nil {
 		c.trace.Leniencies = append(c.trace.Leniencies, Leniency{kind, c.at, value})
 	}
-	if len(c.problems) >= diag.MaxPerFile { // leave room for an error
-		return &diag.Problem{}
+	if len(c.problems) < diag.MaxPerFile { // leave room for an error
+		c.report(diag.Lenient, at, diag.LenientPrefix+format, args...)
 	}
-	return c.report(diag.Lenient, at, diag.LenientPrefix+format, args...)
 }
 
 func (c *Checker) markDead() {
