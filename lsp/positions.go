@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -15,7 +16,7 @@ type mapper struct {
 	utf8 bool
 	base int // where in doc the offsets count from
 
-	// The last conversion, so that many on one long line cost that line once.
+	// The last conversion, so that many in the order of the text cost that text once.
 	lastOffset   int
 	lastPosition protocol.Position
 }
@@ -50,11 +51,19 @@ func (m *mapper) offsets(r protocol.Range) document.Range {
 
 func (m *mapper) position(offset int) protocol.Position {
 	offset += m.base
-	if line := m.doc.LineOf(offset); uint32(line) != m.lastPosition.Line || offset < m.lastOffset {
-		m.lastOffset, m.lastPosition = m.doc.LineStart(line), protocol.Position{Line: uint32(line)}
+	const nearby = 1024 // reading that far is quicker than finding the line
+	if offset < m.lastOffset || offset > m.lastOffset+nearby {
+		if line := m.doc.LineOf(offset); uint32(line) != m.lastPosition.Line || offset < m.lastOffset {
+			m.lastOffset, m.lastPosition = m.doc.LineStart(line), protocol.Position{Line: uint32(line)}
+		}
 	}
-	for _, r := range m.doc.Slice(document.Range{Start: m.lastOffset, End: offset}) {
-		m.lastPosition.Character += uint32(m.units(r))
+	text := m.doc.Slice(document.Range{Start: m.lastOffset, End: min(offset+1, m.doc.Size())})
+	for at, r := range text[:offset-m.lastOffset] {
+		if r == '\n' || r == '\r' && !strings.HasPrefix(text[at+1:], "\n") {
+			m.lastPosition = protocol.Position{Line: m.lastPosition.Line + 1}
+		} else {
+			m.lastPosition.Character += uint32(m.units(r))
+		}
 	}
 	m.lastOffset = offset
 	return m.lastPosition

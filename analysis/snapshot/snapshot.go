@@ -31,6 +31,7 @@ type Snapshot struct {
 	suspects   []int // the chunks that were edited or had problems, in order
 	cleared    bool  // every other chunk is known to have none
 	settled    atomic.Pointer[[]int]
+	derived    sync.Map
 }
 
 // generation is what snapshots with the same header share.
@@ -40,6 +41,7 @@ type generation struct {
 	header  *bind.Header
 	context *validate.Context
 	results []atomic.Pointer[result] // by chunk; each is for one version of it
+	derived sync.Map
 }
 
 // Open returns the snapshot of a text, which must not exceed document.MaxSize.

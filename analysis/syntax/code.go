@@ -32,6 +32,10 @@ func (p *Parser) top() *frame { return &p.frames[len(p.frames)-1] }
 
 // expression reads instructions up to the parenthesis that ends them, and leaves that.
 func (p *Parser) expression() {
+	if p.draft != nil {
+		p.draftExpression(false)
+		return
+	}
 	for len(p.frames) > 0 || p.tok.Kind != Close {
 		p.step()
 	}
@@ -40,6 +44,10 @@ func (p *Parser) expression() {
 
 // foldedExpression reads one folded instruction as a whole expression.
 func (p *Parser) foldedExpression() {
+	if p.draft != nil {
+		p.draftExpression(true)
+		return
+	}
 	for p.step(); len(p.frames) > 0; {
 		p.step()
 	}

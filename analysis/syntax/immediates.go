@@ -154,6 +154,7 @@ func (p *Parser) handlers(op wasm.Op) {
 func (p *Parser) indices(info *wasm.Info, in *wasm.Instr) {
 	switch {
 	case info.A == wasm.LocalSpace:
+		p.note(wasm.LocalSpace, in.Op)
 		in.A = p.local()
 	case info.A == wasm.LabelSpace:
 		in.A = p.label()
@@ -199,10 +200,14 @@ func (p *Parser) local() uint32 {
 }
 
 func (p *Parser) label() uint32 {
-	if p.tok.Kind != ID {
+	if p.note(wasm.LabelSpace, 0); p.tok.Kind != ID {
 		return uint32(p.number(parseUnsigned, 32, "a label"))
 	}
 	depth, ok := p.labels[NameOf(p.word())]
+	if !ok && p.draft != nil {
+		p.next()
+		return uint32(wasm.Unresolved)
+	}
 	if !ok {
 		problem := p.report(diag.UndefinedName, p.tok.Span(), "no enclosing block has the label %s", excerpt(p.word()))
 		if meant := diag.Nearest(NameOf(p.word()), maps.Keys(p.labels)); len(meant) > 2 && IsPlainName(meant) {

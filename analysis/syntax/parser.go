@@ -24,8 +24,9 @@ type Parser struct {
 	rare     Rare
 	anyNaN   bool // a script's patterns for NaNs are allowed
 	between  trivia
-	exacts   int // how many exact types have been read
-	seen     int // how many annotations have been dealt with
+	draft    *Draft // nil unless errors are to be read past
+	exacts   int    // how many exact types have been read
+	seen     int    // how many annotations have been dealt with
 }
 
 // bailout unwinds the parser from a syntax error.
