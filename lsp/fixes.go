@@ -31,7 +31,7 @@ func (s *server) quickFixes(ctx context.Context, v view, at document.Range, aske
 	if !wanted(asked.Only, protocol.CodeActionKindQuickFix) {
 		return actions, nil
 	}
-	fixes := fix.In(v.Snapshot, at)
+	fixes := slices.DeleteFunc(fix.In(v.Snapshot, at), func(f fix.Fix) bool { return !v.file.Modules[v.module].Reports(f.Code) })
 	for _, f := range fixes {
 		where := v.positions(f.Range)
 		add(protocol.CodeActionKindQuickFix, f.Title, f.Edits).Diagnostics = slices.DeleteFunc(slices.Clone(asked.Diagnostics), func(d protocol.Diagnostic) bool {
@@ -58,7 +58,7 @@ func (s *server) quickFixes(ctx context.Context, v view, at document.Range, aske
 func (f *openFile) oldSpellings(v view) (edits []document.Edit) {
 	for _, m := range f.Modules {
 		for _, edit := range fix.OldSpellings(m.Snapshot) {
-			if !m.Asserted {
+			if m.Reports(diag.OldSpelling) {
 				edits = append(edits, document.Edit{Range: edit.Shift(m.Offset - v.base), Text: edit.Text})
 			}
 		}

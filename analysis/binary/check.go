@@ -65,6 +65,9 @@ func (f *File) check(ctx context.Context, options wasm.Options) (*validate.Conte
 	}
 	var mu sync.Mutex
 	var found []Diagnostic
+	if !f.firstRec.Empty() {
+		found = f.locateAll(new(validate.Checker).RecGroup(checked, f.firstRec))
+	}
 	uses := f.Uses
 	err := parallel.For(ctx, len(owners), func(w *checkWorker, n int) {
 		known := w.uses
@@ -85,7 +88,7 @@ func (f *File) check(ctx context.Context, options wasm.Options) (*validate.Conte
 	return checked, found, err
 }
 
-func (f *File) checkOne(w *checkWorker, checked *validate.Context, owner wasm.Owner) (found []Diagnostic) {
+func (f *File) checkOne(w *checkWorker, checked *validate.Context, owner wasm.Owner) []Diagnostic {
 	hasCode := f.entries[owner.Space][owner.Index].code != 0
 	problems := w.checker.Declaration(checked, owner, hasCode)
 	if hasCode {
@@ -96,6 +99,10 @@ func (f *File) checkOne(w *checkWorker, checked *validate.Context, owner wasm.Ow
 		}
 		problems = append(problems, w.checker.Code(checked, owner, &w.body, nil)...)
 	}
+	return f.locateAll(problems)
+}
+
+func (f *File) locateAll(problems diag.List) (found []Diagnostic) {
 	for _, problem := range problems {
 		d := f.Locate(problem.At, problem.Message)
 		d.Code = problem.Code

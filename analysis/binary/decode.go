@@ -1,6 +1,7 @@
 package binary
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -17,7 +18,8 @@ type File struct {
 	entries    [wasm.TypeSpace + 1][]entry
 	referenced []bool
 	strings    []string
-	hasCount   bool // it has a data count section
+	hasCount   bool      // it has a data count section
+	firstRec   wasm.Span // the byte that starts the first explicit rec group
 	naming     sync.Once
 	inner      map[wasm.Index]*innerNames // by function
 }
@@ -295,6 +297,7 @@ func (d *decoder) limits(item *wasm.Item, allowed byte) {
 func (d *decoder) group() {
 	size := 1
 	if d.skip(recCode) {
+		d.firstRec = cmp.Or(d.firstRec, wasm.Span{Start: uint32(d.pos - 1), End: uint32(d.pos)})
 		size, d.uses = d.count(), d.uses|wasm.GC
 	}
 	var group []wasm.Index

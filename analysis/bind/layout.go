@@ -75,7 +75,10 @@ func isRec(f *syntax.Field) bool { return f.Kind == syntax.RecKind }
 // parenthesis in the run of types after it.
 func (l *layout) group(fields []*syntax.Field, opener int) {
 	last, end, broken := -1, opener, false
-	for chunk := opener; chunk < len(fields) && (chunk == opener || fields[chunk].Kind == syntax.TypeKind); chunk++ {
+	for chunk := opener; chunk < len(fields); chunk++ {
+		if f := fields[chunk]; chunk > opener && f.Kind != syntax.TypeKind && (f.Kind != syntax.UnknownKind || last >= 0) {
+			break
+		}
 		if end = chunk; fields[chunk].Closers > l.moduleClosers(chunk) {
 			last = chunk
 		}
@@ -99,7 +102,7 @@ func (l *layout) moduleClosers(chunk int) int {
 
 // sameLayout reports whether replacing a with b leaves the layout as it is.
 func sameLayout(a, b *syntax.Field, nearEnd bool) bool {
-	if a.Kind == syntax.RecKind || a.Kind == syntax.TypeKind {
+	if a.Kind == syntax.RecKind || a.Kind == syntax.TypeKind || a.Kind == syntax.UnknownKind {
 		return a.Closers == b.Closers && a.Broken() == b.Broken() && atMargin(a) == atMargin(b)
 	}
 	return atMargin(a) == atMargin(b) && (!nearEnd || min(a.Closers, 1) == min(b.Closers, 1))

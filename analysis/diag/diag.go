@@ -25,6 +25,8 @@ type Problem struct {
 	Notes     []Note
 	Remedies  []Remedy
 	Tolerated bool // by Binaryen, though it is a mistake of syntax or naming
+	// Unless is a proposal that gives the text a meaning, though it is too likely a slip to count as a use of that.
+	Unless wasm.Features
 }
 
 // Note points at another place that explains a problem.

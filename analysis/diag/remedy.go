@@ -19,10 +19,11 @@ const (
 	MakeMutable                     // the global or field at the site
 	SpellElements                   // of the segment at the site as expressions
 	Wrap                            // the site in a clause, whose keyword is the text
-	AddBefore                       // the text, an instruction, before the one at the site and after its operands
+	CloseEarly                      // moves the parenthesis that ends the site to its start
+	AddBefore                       // the text, some instructions, before the one at the site and after its operands
 	AddAfter                        // the text, an instruction, after the instruction or block at the site
 	AddResult                       // the text, a list of types, to the function or block at the site
-	AddField                        // the text above the field that holds the site
+	AddSegment                      // the text, near the field that holds the site
 	DeclareLocal                    // for the name at the site
 	MoveImport                      // at the site above the definitions
 )

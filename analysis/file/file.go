@@ -33,7 +33,12 @@ type Module struct {
 	*snapshot.Snapshot
 	Offset   int
 	Asserted bool // it stands in an assertion of a script
+
+	command *syntax.Command
 }
+
+// Reports tells whether a problem in the module is shown, rather than expected by a script.
+func (m Module) Reports(code diag.Code) bool { return m.command == nil || m.command.Reports(code) }
 
 // IsScript reports whether a file's name is that of a script.
 func IsScript(name string) bool { return strings.EqualFold(path.Ext(name), ".wast") }
@@ -56,7 +61,7 @@ func (f *File) withText(text string) *File {
 	next.Script = script.Open(text, parsed, next.Config.Options, f.Script)
 	for _, m := range next.Script.Modules {
 		if m.Module.Form == "" {
-			next.Modules = append(next.Modules, Module{m.Snapshot, int(m.Module.Span.Start), m.Keyword != ""})
+			next.Modules = append(next.Modules, Module{m.Snapshot, int(m.Module.Span.Start), m.Keyword != "", m.Command})
 		}
 	}
 	return next

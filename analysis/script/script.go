@@ -169,8 +169,7 @@ func (r *runner) module(c *syntax.Command, v *Verdict) {
 	}
 	rejected := false
 	for _, d := range v.Diagnostics {
-		// A module that is to be invalid must still be well-formed, or its assertion tests nothing.
-		if rejected = rejected || d.Severity == diag.Error || d.Code == diag.Dialect; c.Keyword == "assert_invalid" && d.Code.Malformed() {
+		if rejected = rejected || d.Severity == diag.Error || d.Code == diag.Dialect; c.Reports(d.Code) {
 			r.found = append(r.found, d)
 		}
 	}

@@ -39,7 +39,10 @@ func (s *Snapshot) check(w *worker, chunk int, f *syntax.Field) *result {
 	}
 	body, problems := w.lowerer.Lower(g.header, chunk, f)
 	if body != nil {
-		problems = judge(g.context.Profile, append(problems, f.Flaws...))
+		problems = judge(g.context.Rules, append(problems, f.Flaws...))
+		if f.Kind == syntax.RecKind {
+			problems = append(problems, w.checker.RecGroup(g.context, f.Keyword())...)
+		}
 		codeOwner, hasCode := g.header.CodeOwner(chunk, f)
 		for _, owner := range g.header.Owners(chunk, f) {
 			problems = append(problems, w.checker.Declaration(g.context, owner, hasCode && owner == codeOwner)...)
@@ -60,9 +63,11 @@ func (s *Snapshot) check(w *worker, chunk int, f *syntax.Field) *result {
 }
 
 // judge decides what becomes of the flaws that the parser lists for every profile.
-func judge(profile wasm.Profile, problems diag.List) (kept diag.List) {
+func judge(rules wasm.Rules, problems diag.List) (kept diag.List) {
 	for _, problem := range problems {
-		switch lenient := profile.Lenient(); {
+		switch lenient := rules.Profile.Lenient(); {
+		case problem.Unless&rules.Proposals != 0:
+			continue
 		case problem.Code == diag.BinaryenCannotRead && !lenient, problem.Code == diag.InvalidAnnotation && lenient:
 			continue
 		case lenient && problem.Tolerated:

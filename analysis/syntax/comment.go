@@ -106,11 +106,3 @@ func (l *lexer) noteUnclosed(pos int) {
 		l.unclosed[at] = true
 	}
 }
-
-// commentsIn returns the gap between two tokens, unless it is blank.
-func commentsIn(gap string) string {
-	if strings.TrimSpace(gap) == "" {
-		return ""
-	}
-	return gap
-}

@@ -55,6 +55,13 @@ func (p *Parser) field() {
 // guessKind reads a misspelt field as the one that was meant, so that later indices hold.
 func (p *Parser) guessKind() {
 	meant := diag.Nearest(p.word(), slices.Values(fieldKeywords[1:]))
+	ahead := p.lexer
+	if ahead.next(); ahead.tok.Kind == ID {
+		ahead.next()
+	}
+	if meant == "" && p.word() != "" && ahead.tok.Kind == Open && slices.Contains(definitionKeywords, ahead.word()) {
+		meant = TypeKind.String()
+	}
 	if p.f.Kind = kindOf(meant); p.f.Broken() {
 		return
 	}

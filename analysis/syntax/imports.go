@@ -1,23 +1,45 @@
 package syntax
 
-import "wattle/analysis/wasm"
+import (
+	"wattle/analysis/diag"
+	"wattle/analysis/wasm"
+)
 
 func (p *Parser) importField(opener Token) {
-	from, compact := &wasm.Import{}, false
+	from, compact, empty := &wasm.Import{}, false, false
 	// Look past a mistake in the names, since what is imported matters more.
 	named := p.attempt(func() {
 		from.Module = p.externalName()
-		if compact = p.atOpen("item"); !compact {
+		compact = p.atOpen("item")
+		if empty = p.tok.Kind == Close || p.atUnnamedExternal(); !compact && !empty {
 			from.Name = p.externalName()
 		}
 	})
 	for !named && p.tok.Kind != Open && p.tok.Kind != EOF {
 		p.next()
 	}
-	if compact {
+	switch {
+	case compact:
 		p.compactImports(from.Module)
-	} else {
+	case empty:
+		p.emptyImports()
+	default:
 		p.imported(from, opener.Span())
+	}
+}
+
+func (p *Parser) atUnnamedExternal() bool {
+	ahead := p.lexer
+	ahead.next()
+	return p.tok.Kind == Open && kindOf(p.word()).Space().External() && ahead.tok.Kind != ID
+}
+
+// emptyImports reads a compact import with no items.
+func (p *Parser) emptyImports() {
+	p.flaw(diag.UnexpectedToken, p.tok.Span(), "an import has two names in quotes: that of a module, and that of what it exports").Unless = wasm.CompactImports
+	if p.tok.Kind == Open {
+		p.imported(&wasm.Import{}, wasm.Span{})
+		p.f.Decls = p.f.Decls[:0]
 	}
 }
 
@@ -49,8 +71,7 @@ func (p *Parser) compactImports(module string) {
 	if len(sharing) == 0 {
 		return
 	}
-	ahead := p.lexer
-	if ahead.next(); p.tok.Kind == Open && ahead.tok.Kind == ID {
+	if p.tok.Kind == Open && kindOf(p.word()).Space().External() && !p.atUnnamedExternal() {
 		p.next()
 		p.expected("the type that these imports share, which cannot have a name")
 	}

@@ -35,6 +35,12 @@ func (c *Command) Expects() string {
 	return ""
 }
 
+// Reports tells whether a problem in the command's module is one in the script. A module that is
+// to be invalid must still be well-formed, or its assertion tests nothing.
+func (c *Command) Reports(code diag.Code) bool {
+	return c.Expects() == "" || c.Keyword == "assert_invalid" && code.Malformed()
+}
+
 // Named is an identifier, which may be left out.
 type Named struct {
 	Name string
@@ -100,7 +106,8 @@ func ParseScript(text string) *Script {
 		if p.attempt(p.command) {
 			continue
 		}
-		for p.tok.Kind != EOF && (p.tok.Start == start || !p.atCommand() || !p.atLineStart()) {
+		margin, _ := Indentation(text, start)
+		for p.tok.Kind != EOF && (p.tok.Start == start || !p.resumes(margin)) {
 			p.next()
 		}
 	}
@@ -117,9 +124,22 @@ func (p *scriptParser) atCommand() bool {
 	return p.tok.Kind == Open && slices.Contains(commandKeywords, p.word())
 }
 
-func (p *scriptParser) atLineStart() bool {
+// resumes reports whether a command starts here, rather than a part of a broken one with some indentation.
+func (p *scriptParser) resumes(margin int) bool {
+	if !p.atCommand() {
+		return false
+	}
 	width, first := Indentation(p.text, p.tok.Start)
-	return first && (width == 0 || p.threads > 0)
+	return first && width <= margin || !p.atOpen("module") && !p.atOpen("invoke") && !p.atOpen("get")
+}
+
+// atCutOff reports whether this is part of a module that a parenthesis too many has ended.
+func (p *scriptParser) atCutOff() bool {
+	if p.tok.Kind == Close {
+		return p.threads == 0
+	}
+	_, isInstr := wasm.Lookup(p.word())
+	return isInstr || p.tok.Kind == Open && kindOf(p.word()) > ModuleKind
 }
 
 func (p *scriptParser) named() (n Named) {
@@ -172,7 +192,7 @@ func (p *scriptParser) assertion(c *Command) {
 	if c.Keyword != "assert_return" && c.Keyword != "assert_exception" {
 		if p.tok.Kind != String {
 			p.commands = append(p.commands, *c)
-			p.expected("the expected message, in quotes")
+			p.expected("the message of the failure, in quotes")
 		}
 		c.Message = Unquote(p.word())
 		p.next()
@@ -219,8 +239,8 @@ func (p *scriptParser) module(c *Command) (closed bool) {
 		return true
 	}
 	depth := 1
-	for ; depth > 0 && p.tok.Kind != EOF && !p.atCommand(); p.next() {
-		depth += p.tok.nesting()
+	for ; (depth > 0 || c.Keyword == "" && p.atCutOff()) && p.tok.Kind != EOF && !p.atCommand(); p.next() {
+		depth = max(depth+p.tok.nesting(), 0)
 	}
 	m.Span, c.Module = span(opener.Start, p.prevEnd), m
 	return depth == 0

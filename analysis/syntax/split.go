@@ -70,8 +70,8 @@ func (s *Splitter) startsChunk(kind Kind) bool {
 	case "param", "result", "local", "field", "mut", "ref", "sub", "struct", "array", "then", "do", "item", "offset", "shared", "cont", "descriptor", "describes", "exact", "pagesize":
 		return false
 	}
-	// As a field, such a clause is an error either way, so layout may decide.
-	return !s.isClause(kind) || strings.ContainsAny(s.text[s.prevEnd:s.tok.Start], "\r\n")
+	// As a field, such a clause is an error either way, so layout may decide. But an import may have no items.
+	return kind == ImportKind || !s.isClause(kind) || strings.ContainsAny(s.text[s.prevEnd:s.tok.Start], "\r\n")
 }
 
 // isClause tells a type use, an inline import or an inline export from the field with the same keyword.

@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"slices"
+
 	"wattle/analysis/diag"
 	"wattle/analysis/wasm"
 )
@@ -30,8 +32,7 @@ func (p *Parser) typeField() {
 
 // describedType reads a composite type with the clauses before it. They once were written around it.
 func (p *Parser) describedType(def *wasm.TypeDef) {
-	start, unclosed := p.tok.Start, 0
-	modern, copied := "", start
+	var unclosed []wasm.Span
 	clause := func(keyword string, part wasm.Part) wasm.Type {
 		from := p.tok.Start
 		if !p.open(keyword) {
@@ -40,8 +41,7 @@ func (p *Parser) describedType(def *wasm.TypeDef) {
 		p.f.Uses |= wasm.CustomDescriptors
 		target := wasm.RefTo(p.index(wasm.TypeSpace))
 		if p.tok.Kind == Open {
-			modern, copied = modern+p.text[copied:p.prevEnd]+")", p.prevEnd
-			unclosed++
+			unclosed = append(unclosed, span(from, p.prevEnd))
 		} else {
 			p.close()
 		}
@@ -50,16 +50,12 @@ func (p *Parser) describedType(def *wasm.TypeDef) {
 	}
 	def.Describes = clause("describes", wasm.DescribesPart)
 	def.Descriptor = clause("descriptor", wasm.DescriptorPart)
-	if p.compositeType(def); unclosed == 0 {
-		return
-	}
-	modern += p.text[copied:p.prevEnd]
-	for ; unclosed > 0; unclosed-- {
-		modern += commentsIn(p.text[p.prevEnd:p.tok.Start])
+	p.compositeType(def)
+	for _, head := range slices.Backward(unclosed) {
 		p.close()
+		p.flaw(diag.OldSpelling, head, "this clause now stands before the struct, not around it").
+			Remedy(diag.CloseEarly, wasm.Owner{}.At(span(int(head.End), p.prevEnd)), "")
 	}
-	p.flaw(diag.OldSpelling, span(start, copied), "this clause now stands before the struct, not around it").
-		Remedy(diag.Replace, wasm.Owner{}.At(span(start, p.prevEnd)), modern)
 }
 
 func (p *Parser) compositeType(def *wasm.TypeDef) {

@@ -23,7 +23,6 @@ func (c *Checker) Code(ctx *Context, owner wasm.Owner, body *wasm.Body, trace *T
 			c.expression(frame{results: sig.Results})
 		}
 	} else if !item.Broken {
-		c.shared = item.Shared || owner.Space == wasm.ElemSpace && c.Types.Top(item.Type).IsShared()
 		c.constants(item)
 	}
 	if trace != nil {
@@ -40,6 +39,7 @@ func (c *Checker) constants(item *wasm.Item) {
 		}
 		c.expression(offset)
 	}
+	c.shared = item.Shared || c.owner.Space == wasm.ElemSpace && c.Types.Top(item.Type).IsShared()
 	for value := c.Module.Unpacked(item.Type); int(c.at) < len(c.body.Instrs); {
 		c.expression(frame{results: value})
 	}

@@ -3,6 +3,7 @@ package validate
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"wattle/analysis/diag"
 	"wattle/analysis/spell"
@@ -183,10 +184,13 @@ func (c *Checker) extra(results []wasm.Type) {
 		}
 		return
 	}
-	surplus := values[0]
-	if !identical(values[len(values)-len(results):], results) && identical(values, results) {
-		surplus = values[len(results)]
+	count := len(values) - len(results)
+	fit := func(values []Value) bool { return c.Types.AllSub(typesOf(values), results) }
+	onTop, beneath, first := fit(values[:len(results)]), fit(values[count:]), 0
+	if onTop && !beneath {
+		first = len(results)
 	}
+	surplus := values[first]
 	if c.poppy {
 		c.wrongContents(c.site(surplus.From))
 		return
@@ -201,14 +205,21 @@ func (c *Checker) extra(results []wasm.Type) {
 	if c.constant {
 		return
 	}
-	if surplus.From != f.opener && !c.body.Instrs[surplus.From].Op.Continues() {
+	alone := surplus.From != f.opener && !c.body.Instrs[surplus.From].Op.Continues() && (first+1 == len(values) || values[first+1].From != surplus.From)
+	if count == 1 && alone && (onTop || beneath) {
 		problem.Remedy(diag.AddAfter, c.site(surplus.From), "drop")
+	} else if onTop && count <= mostShown {
+		problem.Remedy(diag.AddBefore, c.here(), strings.TrimSpace(strings.Repeat("drop ", count)))
 	}
-	if len(results) == 0 && len(types) <= mostShown && !slices.ContainsFunc(types, wasm.Type.IsMadeUp) {
+	if len(results) == 0 && (f.op != wasm.OpEnd || !c.isStart()) && len(types) <= mostShown && !slices.ContainsFunc(types, wasm.Type.IsMadeUp) {
 		for n, t := range types {
 			types[n] = c.shown(t)
 		}
 		problem.Remedy(diag.AddResult, c.typeSite(f), c.names.Words(types))
 		f.vague = f.op != wasm.OpEnd // its other arms and its user may well agree with this one
 	}
+}
+
+func (c *Checker) isStart() bool {
+	return slices.ContainsFunc(c.Module.Items[wasm.StartSpace], func(start wasm.Item) bool { return start.Target == c.owner.Index })
 }

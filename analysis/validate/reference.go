@@ -105,6 +105,6 @@ func (c *Checker) undeclared(name string) {
 	if c.lenient {
 		c.tolerate(NeedsDeclaration, Value{}, c.here(), rule, name, declaration)
 	} else {
-		c.report(diag.UndeclaredFunction, c.here(), rule, name, declaration).Remedy(diag.AddField, c.here(), declaration)
+		c.report(diag.UndeclaredFunction, c.here(), rule, name, declaration).Remedy(diag.AddSegment, c.here(), declaration)
 	}
 }

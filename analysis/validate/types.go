@@ -8,16 +8,23 @@ import (
 // MaxSubtypeDepth is the longest chain of supertypes that engines accept.
 const MaxSubtypeDepth = 63
 
+// RecGroup checks that a group may be written out. The module does not record that of a group of one.
+func (c *Checker) RecGroup(ctx *Context, at wasm.Span) diag.List {
+	c.start(ctx, wasm.Owner{})
+	c.need(wasm.GC, c.owner.At(at), "a rec group")
+	return c.problems
+}
+
 func (c *Checker) typeDef(index wasm.Index) {
 	def := c.Types.Def(index)
 	if def == nil || def.Merged || !c.Types.Written(index) {
 		return
 	}
 	at := c.owner.Part(wasm.NamePart)
-	if group, _ := c.Types.Group(index); def.Kind == wasm.ContKind {
+	if def.Kind == wasm.ContKind {
 		c.need(wasm.StackSwitching, at, "a continuation type")
 		c.continued(def)
-	} else if def.Kind != wasm.FuncKind || def.Open || len(def.Supers) > 0 || len(c.Module.Groups[group]) > 1 {
+	} else if def.Kind != wasm.FuncKind || def.Open || len(def.Supers) > 0 {
 		c.need(wasm.GC, at, "this type")
 	}
 	if def.Shared {

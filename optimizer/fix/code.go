@@ -2,6 +2,7 @@ package fix
 
 import (
 	"slices"
+	"strings"
 
 	"wattle/analysis/diag"
 	"wattle/analysis/document"
@@ -21,16 +22,15 @@ func (f fixer) patch() *repair.Patch {
 	return repair.NewPatch(&w)
 }
 
-func (f fixer) instr(p *repair.Patch) int32 {
-	return int32(slices.IndexFunc(p.Body.Instrs, func(in wasm.Instr) bool { return in.Origin == f.At.Span }))
-}
-
-func (f fixer) addInstruction() []document.Edit {
-	p, added := f.patch(), wasm.Instr{Op: wasm.Named(f.Text)}
-	if at := f.instr(p); f.Kind == diag.AddBefore {
-		p.Before(at, added)
-	} else {
-		p.After(p.Trace().End(at), added)
+func (f fixer) addInstructions() []document.Edit {
+	p := f.patch()
+	at := int32(slices.IndexFunc(p.Body.Instrs, func(in wasm.Instr) bool { return in.Origin == f.At.Span }))
+	for name := range strings.FieldsSeq(f.Text) {
+		if added := (wasm.Instr{Op: wasm.Named(name)}); f.Kind == diag.AddBefore {
+			p.Before(at, added)
+		} else {
+			p.After(p.Trace().End(at), added)
+		}
 	}
 	return render.Code(f.Snapshot, p.Program, p.Owner, p.Apply())
 }
@@ -47,6 +47,11 @@ func (f fixer) addResult() []document.Edit {
 		if depth == 0 && end > 0 && token.Kind != syntax.ID && word != "export" && word != "param" {
 			if word == "type" || word == "result" {
 				return nil
+			}
+			for trivia := range syntax.Trivia(f.chunk.Text, wasm.Span{Start: uint32(end), End: uint32(token.Start)}) {
+				if strings.HasPrefix(trivia.In(f.chunk.Text), "(@name") { // it must stay next to the identifier
+					end = int(trivia.End)
+				}
 			}
 			break
 		}

@@ -2,6 +2,7 @@
 package fix
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -42,7 +43,7 @@ func In(s *snapshot.Snapshot, at document.Range) (fixes []Fix) {
 	const most = 32 // more than a menu can show
 	for chunk, problem := range problemsIn(s, at) {
 		for _, remedy := range problem.Remedies {
-			if title, edits := (fixer{s, chunk, remedy, s.LocateFrom(chunk, remedy.At)}).fix(); len(edits) > 0 {
+			if title, edits := newFixer(s, chunk, remedy).fix(); len(edits) > 0 {
 				fixes = append(fixes, Fix{title, problem.Code, s.LocateFrom(chunk, problem.At), edits})
 			}
 		}
@@ -67,22 +68,27 @@ func Leniency(s *snapshot.Snapshot, at document.Range) (wasm.Owner, bool) {
 func OldSpellings(s *snapshot.Snapshot) (edits []document.Edit) {
 	for chunk := range s.Doc.Chunks {
 		for _, flaw := range chunk.Flaws {
-			if flaw.Code != diag.OldSpelling {
-				continue
+			if flaw.Code == diag.OldSpelling {
+				_, mended := newFixer(s, chunk, flaw.Remedies[0]).fix()
+				edits = append(edits, mended...)
 			}
-			edit := document.Edit{Range: chunk.Range(flaw.Remedies[0].At.Span), Text: flaw.Remedies[0].Text}
-			// A clause is rewritten with the old names inside it, which take a second round.
-			edits = append(slices.DeleteFunc(edits, func(inner document.Edit) bool { return chunk.Type != nil && inner.Start >= edit.Start }), edit)
 		}
 	}
-	return edits
+	slices.SortFunc(edits, byStart)
+	return slices.Compact(edits)
 }
+
+func byStart(a, b document.Edit) int { return cmp.Compare(a.Start, b.Start) }
 
 type fixer struct {
 	*snapshot.Snapshot
 	chunk document.Chunk
 	diag.Remedy
 	site document.Range
+}
+
+func newFixer(s *snapshot.Snapshot, chunk document.Chunk, remedy diag.Remedy) fixer {
+	return fixer{s, chunk, remedy, s.LocateFrom(chunk, remedy.At)}
 }
 
 func insertion(offset int, text string) document.Edit {
@@ -96,22 +102,32 @@ func wrapped(r document.Range, keyword string) []document.Edit {
 func (f fixer) fix() (title string, edits []document.Edit) {
 	switch f.Kind {
 	case diag.Replace:
+		if f.Text == "" {
+			return "Remove this", render.Erase(f.Doc, f.chunk, f.At.Span)
+		}
 		return replacementTitle(f.Text), []document.Edit{{Range: f.site, Text: f.Text}}
 	case diag.Rename:
 		name := f.chunk.TokenAt(uint32(f.site.Start - f.chunk.Offset))
 		return replacementTitle(f.Text), []document.Edit{{Range: f.chunk.Range(name.Span()), Text: f.Text}}
 	case diag.Wrap:
 		return "Wrap in (" + f.Text + " ...)", wrapped(f.site, f.Text)
+	case diag.CloseEarly:
+		return "Close the clause before the struct", []document.Edit{insertion(f.site.Start, ")"), {Range: document.Range{Start: f.site.End - 1, End: f.site.End}}}
 	case diag.MakeMutable:
-		return "Make the " + map[bool]string{true: "field", false: "global"}[f.At.Space == wasm.TypeSpace] + " mutable", f.makeMutable()
+		if f.At.Space != wasm.TypeSpace {
+			return "Make the global mutable", wrapped(f.site, "mut")
+		} else if f.Context().Types.Def(f.At.Index).Kind == wasm.ArrayKind {
+			return "Make the elements mutable", f.makeMutable()
+		}
+		return "Make the field mutable", f.makeMutable()
 	case diag.SpellElements:
 		return "Write the elements as expressions", f.spellElements()
 	case diag.AddBefore, diag.AddAfter:
-		return "Add `" + f.Text + "`", f.addInstruction()
+		return "Add `" + f.Text + "`", f.addInstructions()
 	case diag.AddResult:
 		return "Add (result " + f.Text + ")", f.addResult()
-	case diag.AddField:
-		return "Add " + f.Text, []document.Edit{f.above(f.chunk, f.Text)}
+	case diag.AddSegment:
+		return "Add " + f.Text, []document.Edit{f.addSegment()}
 	case diag.DeclareLocal:
 		return f.declareLocal()
 	default:
@@ -121,11 +137,8 @@ func (f fixer) fix() (title string, edits []document.Edit) {
 
 func replacementTitle(text string) string {
 	const longest = 40
-	switch {
-	case text == "":
-		return "Remove this"
-	case len(text) > longest || strings.ContainsAny(text, "\r\n"):
-		return "Use today's spelling"
+	if len(text) > longest {
+		return "Use the standard spelling"
 	}
 	return "Write `" + text + "`"
 }
@@ -142,11 +155,31 @@ func (f fixer) above(chunk document.Chunk, field string) document.Edit {
 	return insertion(chunk.Offset+int(chunk.Span.Start), field+" ")
 }
 
+// addSegment keeps the numbers of the other element segments, by coming after them.
+func (f fixer) addSegment() document.Edit {
+	if count := f.Context().Module.Len(wasm.ElemSpace); count > 0 {
+		if last := f.Doc.Chunk(f.Header().Home(wasm.Owner{Space: wasm.ElemSpace, Index: wasm.Index(count - 1)})); last.Index > f.chunk.Index {
+			return f.below(last, f.Text)
+		}
+	}
+	return f.above(f.chunk, f.Text)
+}
+
+// below returns the edit that puts a field after that of a chunk, and after the comments that finish its line.
+func (f fixer) below(chunk document.Chunk, field string) document.Edit {
+	width, first := syntax.Indentation(chunk.Text, int(chunk.Span.Start))
+	if !first {
+		return insertion(chunk.Offset+int(chunk.Span.End), " "+field)
+	}
+	end := int(chunk.Span.End)
+	if chunk.Closers == 0 {
+		end = len(strings.TrimRight(chunk.Text, "\r\n"))
+	}
+	return insertion(chunk.Offset+end, f.Doc.LineBreak()+chunk.Text[int(chunk.Span.Start)-width:chunk.Span.Start]+field)
+}
+
 // makeMutable changes a field in every type that shares it, since they must agree.
 func (f fixer) makeMutable() (edits []document.Edit) {
-	if f.At.Space != wasm.TypeSpace {
-		return wrapped(f.site, "mut")
-	}
 	m, store, root, n := f.Context().Module, f.Context().Types, f.At.Index, int(f.At.N)
 	for parent, ok := store.Parent(root); ok && n < len(m.Types[parent].Fields); parent, ok = store.Parent(root) {
 		root = parent
