@@ -3,6 +3,8 @@ package lsp
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -48,6 +50,11 @@ func (s *server) readSettings(raw protocol.LSPAny) bool {
 func (s *server) layers(name uri.URI) (layers config.Layers, err error) {
 	if strings.HasPrefix(string(name), "file:") {
 		layers.Below, err = config.Find(filepath.Dir(name.FsPath()))
+	}
+	for _, setting := range s.settings {
+		if mistake := config.Check(setting); mistake != nil && config.IsOption(setting.Key) { // a client has settings of its own too
+			err = errors.Join(err, fmt.Errorf("in the editor's settings: %w", mistake))
+		}
 	}
 	layers.Below = append(layers.Below, s.settings...)
 	return layers, err

@@ -77,7 +77,7 @@ func (o *Outcome) printed(ctx context.Context) (*Text, error) {
 	}
 	var text strings.Builder
 	p := o.final()
-	if err := printer.Print(ctx, &text, p.Context, p.Code, printer.Options{}); err != nil {
+	if err := printer.Print(ctx, &text, p.Context, p.Code, printer.Options{Standard: len(conversions) == 0}); err != nil {
 		return nil, err
 	}
 	if !o.Changed() {

@@ -65,7 +65,8 @@ func (d *decoder) module() {
 	}
 	last, place := wasm.FirstSection, wasm.Place{}
 	for !d.done() {
-		start, id := d.pos, d.byte()
+		start := d.pos
+		id := d.byte()
 		section := wasm.Section(max(slices.Index(sectionIDs[:], id), 0))
 		if id != 0 && section == wasm.FirstSection {
 			d.failOn("the id of a section")
@@ -200,7 +201,8 @@ func (d *decoder) definition(space wasm.Space, item *wasm.Item) {
 }
 
 func (d *decoder) codeSection() {
-	start, count := d.pos, d.count()
+	start := d.pos
+	count := d.count()
 	if d.bodies = count; count != d.defined {
 		d.failAt(start, "%s declared, but the code section has %d", diag.Count(d.defined, "function"), count)
 	}
@@ -287,7 +289,8 @@ func (d *decoder) limits(item *wasm.Item, allowed byte) {
 		limits.Max = d.leb(64, false)
 	}
 	if limits.HasPageSize {
-		start, bits := d.pos, d.u32()
+		start := d.pos
+		bits := d.u32()
 		if limits.PageSize, d.uses = uint8(bits), d.uses|wasm.CustomPageSizes; bits >= 64 {
 			d.failAt(start, "a page size must fit in 64 bits")
 		}

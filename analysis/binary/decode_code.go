@@ -72,7 +72,8 @@ func (r *codeReader) body(owner wasm.Owner, into *wasm.Body) {
 
 func (r *codeReader) locals(into *wasm.Body) {
 	for range r.count() {
-		start, count := r.pos, int(r.u32())
+		start := r.pos
+		count := int(r.u32())
 		if len(into.Locals)+count > MaxLocals {
 			panic(&Diagnostic{Offset: start, Code: diag.TooLarge, Message: fmt.Sprintf("a function can have at most %d locals", MaxLocals)})
 		}
@@ -96,7 +97,8 @@ func (r *codeReader) placement(segment *wasm.Item, flags uint32, of wasm.Space, 
 }
 
 func (r *codeReader) segmentFlags(most uint32) uint32 {
-	start, flags := r.pos, r.u32()
+	start := r.pos
+	flags := r.u32()
 	if flags > most {
 		r.failAt(start, "%d is not a kind of segment", flags)
 	}
@@ -125,7 +127,8 @@ func (r *codeReader) elemSegment(segment *wasm.Item, into *wasm.Body) {
 		r.flags(0, "a kind of element")
 	}
 	for range r.count() {
-		start, function := r.pos, r.index()
+		start := r.pos
+		function := r.index()
 		origin := wasm.Span{Start: uint32(start), End: uint32(r.pos)}
 		into.Instrs = append(into.Instrs, wasm.Instr{Op: wasm.OpRefFunc, A: uint32(function), Origin: origin}, wasm.Instr{Op: wasm.OpEnd, Origin: origin})
 	}
@@ -191,7 +194,8 @@ func (r *codeReader) immediates(body *wasm.Body, in *wasm.Instr, info *wasm.Info
 	case wasm.V128Form, wasm.ShuffleForm:
 		body.SetBytes(in, []byte(r.bytes(16)))
 	case wasm.StringForm:
-		start, n := r.pos, int(r.u32())
+		start := r.pos
+		n := int(r.u32())
 		if n >= len(r.strings) {
 			r.failAt(start, "there is no string %d", n)
 		}
@@ -262,7 +266,8 @@ func (r *codeReader) order(in *wasm.Instr, info *wasm.Info) {
 }
 
 func (r *codeReader) memoryArgument(in *wasm.Instr, info *wasm.Info) {
-	start, flags := r.pos, r.u32()
+	start := r.pos
+	flags := r.u32()
 	if flags >= 2*hasMemory {
 		r.failAt(start, "%d is too large for the flags of a memory access", flags)
 	}

@@ -127,7 +127,8 @@ func (r *reader) checkLast(start int, b byte, bits, size uint, signed bool) {
 
 // count reads the length of a vector. Each entry takes a byte, which bounds what is allocated for them.
 func (r *reader) count() int {
-	start, n := r.pos, r.u32()
+	start := r.pos
+	n := r.u32()
 	if left := len(r.data) - r.pos; int(n) > left {
 		r.failAt(start, "unexpected end: %d entries are declared, but only %s left", n, diag.Count(left, "byte"))
 	}
@@ -150,7 +151,8 @@ var builtins = func() (byCode [256]wasm.Type) {
 func (r *reader) atIndex() bool { return r.done() || r.data[r.pos]&0xC0 != 0x40 }
 
 func (r *reader) typeIndex() wasm.Index {
-	start, index := r.pos, int64(r.leb(33, true))
+	start := r.pos
+	index := int64(r.leb(33, true))
 	if index < 0 {
 		r.failAt(start, "a type index cannot be negative")
 	}

@@ -65,6 +65,9 @@ func (c *Config) Set(s Setting) error {
 	return nil
 }
 
+// IsOption reports whether a key names an option.
+func IsOption(key string) bool { return setters[key] != nil }
+
 // Check returns what is wrong with the first setting that is.
 func Check(settings ...Setting) error {
 	for _, s := range settings {

@@ -16,7 +16,11 @@ import (
 )
 
 // Options say how code is laid out.
-type Options struct{ Fold bool }
+type Options struct {
+	Fold bool
+	// Standard adds a comment that sets that profile, if the text could be taken for Binaryen's.
+	Standard bool
+}
 
 // Print writes a module that is well-formed. Code that is invalid cannot be folded, and stays flat.
 func Print(ctx context.Context, w io.Writer, checked *validate.Context, code wasm.Code, options Options) error {
@@ -31,7 +35,11 @@ func Print(ctx context.Context, w io.Writer, checked *validate.Context, code was
 			fields = append(fields, owner)
 		}
 	}
-	if _, err := io.WriteString(w, "("+spell.Join("module", spell.Naming(m.Name, m.Alias))); err != nil {
+	head := "(" + spell.Join("module", spell.Naming(m.Name, m.Alias))
+	if options.Standard && looksLikeDialect(checked) {
+		head = ";; wattle: profile=standard\n" + head
+	}
+	if _, err := io.WriteString(w, head); err != nil {
 		return err
 	}
 	const fieldsPerPiece = 64
@@ -54,6 +62,11 @@ func Print(ctx context.Context, w io.Writer, checked *validate.Context, code was
 	}
 	_, err = w.Write(append(appendCustoms(nil, m.Customs), "\n)\n"...))
 	return err
+}
+
+func looksLikeDialect(checked *validate.Context) bool {
+	described := slices.ContainsFunc(checked.Module.Types, func(def wasm.TypeDef) bool { return def.Descriptor != wasm.Void })
+	return checked.Proposals&wasm.Strings != 0 || checked.Proposals&wasm.CustomDescriptors != 0 && !described
 }
 
 // Writer writes fields one after another, reusing its memory.

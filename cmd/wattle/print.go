@@ -28,20 +28,21 @@ func printCommand() *cobra.Command {
 			return fmt.Errorf("%s is not a binary; `wattle opt --fold` and `--unfold` rewrite text", in.name)
 		case in.text != nil && !in.hasErrors():
 			return fmt.Errorf("%s is empty", in.name)
-		case in.text != nil || !readable(binary.FirstError(in.failures)):
+		case in.text != nil || !readable(binary.FirstError(in.failures)) || in.hasErrors() && !isStandard(*output):
 			return in.complain()
 		}
 		in.binary.ReadNames()
+		layout := printer.Options{Fold: *fold, Standard: true}
 		if isStandard(*output) && !isTerminal(os.Stdout) {
-			err = printer.Print(cmd.Context(), os.Stdout, in.checked, in.binary.Code, printer.Options{Fold: *fold})
+			err = printer.Print(cmd.Context(), os.Stdout, in.checked, in.binary.Code, layout)
 		} else {
 			var text bytes.Buffer
-			if err = printer.Print(cmd.Context(), &text, in.checked, in.binary.Code, printer.Options{Fold: *fold}); err == nil {
+			if err = printer.Print(cmd.Context(), &text, in.checked, in.binary.Code, layout); err == nil {
 				err = write(*output, text.Bytes())
 			}
 		}
 		if err == nil && in.hasErrors() { // seeing the text is how one finds the mistake
-			_ = in.complain()
+			return in.complain()
 		}
 		return err
 	}

@@ -32,23 +32,30 @@ func (s Script) Place(m *script.Module) string {
 	return fmt.Sprintf("%s:%d", s.Name, s.Doc.LineOf(int(m.At.Start))+1)
 }
 
-// Scripts yields the scripts of the official suite, each under the features of its folder.
-func Scripts(t *testing.T) func(yield func(Script) bool) {
-	dir := Path(t, SpecVariable)
-	var names []string
+// scriptsIn lists the scripts in a folder and below it.
+func scriptsIn(t *testing.T, dir string) (paths []string) {
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, err error) error {
 		// The other scripts for threads predate Wasm 3.0.
 		if file.IsScript(name) && (filepath.Base(filepath.Dir(name)) != "threads" || filepath.Base(name) == "atomic.wast") {
-			names = append(names, name)
+			paths = append(paths, filepath.Join(dir, name))
 		}
 		return err
 	})
-	if len(names) == 0 {
+	if len(paths) == 0 {
 		t.Fatalf("%s has no scripts", dir)
+	}
+	return paths
+}
+
+// Scripts yields the scripts of the official suite and of any proposals, each under the features of its folder.
+func Scripts(t *testing.T) func(yield func(Script) bool) {
+	names := scriptsIn(t, Path(t, SpecVariable))
+	if dir := os.Getenv(ProposalsVariable); dir != "" {
+		names = append(names, scriptsIn(t, dir)...)
 	}
 	return func(yield func(Script) bool) {
 		for _, name := range names {
-			text, err := os.ReadFile(filepath.Join(dir, name))
+			text, err := os.ReadFile(name)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -8,9 +8,10 @@ import (
 
 // The environment variables that name outside things.
 const (
-	SpecVariable    = "WATTLE_SPEC_DIR"    // the official WebAssembly testsuite
-	ModulesVariable = "WATTLE_MODULES_DIR" // real modules, for benchmarks
-	NodeVariable    = "WATTLE_NODE"        // Node.js 22 or later
+	SpecVariable      = "WATTLE_SPEC_DIR"      // the official WebAssembly testsuite
+	ProposalsVariable = "WATTLE_PROPOSALS_DIR" // scripts of proposals that it lacks; always optional
+	ModulesVariable   = "WATTLE_MODULES_DIR"   // real modules, for benchmarks
+	NodeVariable      = "WATTLE_NODE"          // Node.js 22 or later
 )
 
 // Path returns what an environment variable names. If it is not set the test is

@@ -220,7 +220,7 @@ func (p *inPlacer) wrap(previous int, s spot, first, end int) int {
 		start := p.extent(previous)
 		pos := uint32(p.tokens[start].Start)
 		for piece := range syntax.Trivia(p.Text, p.gap(start)) { // code metadata stays with its instruction
-			if strings.HasPrefix(piece.In(p.Text), "(@") {
+			if name, ok := strings.CutPrefix(piece.In(p.Text), "(@"); ok && wasm.IsMetadata(name) {
 				pos = min(pos, piece.Start)
 			}
 		}
