@@ -73,11 +73,12 @@ func (d *decoder) module() {
 		}
 		contents := d.sized()
 		d.reader.data, d.pos = contents.data, contents.pos
-		if id == 0 {
+		switch {
+		case id == 0:
 			place = d.custom(place)
-		} else if section <= last {
+		case section <= last:
 			d.failAt(start, "the %s section is repeated or out of order: it cannot follow the %s section", section, last)
-		} else {
+		default:
 			d.section(section)
 			// A place must not depend on a section that the module would be the same without.
 			if last = section; section == wasm.StartSection || section != wasm.DataCountSection && contents.u32() > 0 {

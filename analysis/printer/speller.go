@@ -109,7 +109,8 @@ func (s *Speller) Skip(in *wasm.Instr) {
 // Append adds an instruction's name and immediates to out.
 func (s *Speller) Append(out []byte, in *wasm.Instr) []byte {
 	info := in.Op.Info()
-	if s.out = append(out, info.Name...); in.Op.Closes() {
+	s.out = out
+	if s.out = append(s.out, info.Name...); in.Op.Closes() {
 		s.Skip(in)
 	}
 	if info.Form != wasm.MemoryForm && info.Ordered {

@@ -56,11 +56,12 @@ func (c *Checker) expression(outer frame) {
 		if info.Feature&^c.allowed != 0 {
 			c.needInstr(in, info)
 		}
-		if unusual {
+		switch {
+		case unusual:
 			c.checkUnusually(in, info)
-		} else if info.Fixed {
+		case info.Fixed:
 			c.fixed(in, info)
-		} else {
+		default:
 			c.ruled(in, info)
 		}
 		if c.failed || c.spreads || info.Effects&wasm.Diverges != 0 {

@@ -201,7 +201,8 @@ func (c *Checker) extra(results []wasm.Type) {
 	}
 	problem := c.fail(diag.ExtraValue, c.site(surplus.From), "this %s is left over: %s needs %s, but the stack holds %s",
 		c.names.Type(c.shown(surplus.Type)), c.consumer(), want, c.held())
-	problem.Notes = append(sources, diag.Note{Message: "the end is here", At: c.here()})
+	problem.Notes = sources
+	problem.Note(c.here(), "the end is here")
 	if c.constant {
 		return
 	}

@@ -158,7 +158,7 @@ func (b *Body) SetBytes(in *Instr, bytes []byte) {
 	in.C = uint32(len(b.Extra)) - in.B
 }
 
-// A clause of try_table or resume takes three words of Extra: its kind, a tag and a label.
+// ClauseWords is how much of Extra a clause of try_table or resume takes: its kind, a tag and a label.
 const ClauseWords = 3
 
 // The kinds of clause. Those of try_table are made of two flags, and are its binary code.
