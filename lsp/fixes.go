@@ -43,9 +43,10 @@ func (s *server) quickFixes(ctx context.Context, v view, at document.Range, aske
 			add(protocol.CodeActionKindQuickFix, updateAll, edits)
 		}
 	}
-	if owner, ok := fix.Leniency(v.Snapshot, at); ok {
+	owner, lenient := fix.Leniency(v.Snapshot, at)
+	if lenient || fix.Dialect(v.Snapshot, at) {
 		if _, invalid := v.Program(ctx); invalid == nil {
-			t := v.target(optimizer.RepairLeniency)
+			t := v.target(map[bool]*optimizer.Pass{true: optimizer.RepairLeniency, false: optimizer.ToStandard}[lenient])
 			t.Only = owner
 			action := &protocol.CodeAction{Title: t.title(), Kind: new(protocol.CodeActionKindQuickFix)}
 			err, actions = s.attachEdit(ctx, action, t), append(actions, action)

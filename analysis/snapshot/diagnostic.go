@@ -59,7 +59,7 @@ func Capped(all []Diagnostic) []Diagnostic {
 func byStart(a, b Diagnostic) int { return cmp.Compare(a.Start, b.Start) }
 
 func (s *Snapshot) locate(flagged []int) []Diagnostic {
-	all, errors := s.dialectNotice(), 0
+	all, errors := s.DialectNotice(), 0
 	for _, index := range flagged {
 		problems := s.Problems(index)
 		if errors > diag.MaxPerFile {
@@ -82,8 +82,8 @@ func (s *Snapshot) locate(flagged []int) []Diagnostic {
 	return Capped(all)
 }
 
-// dialectNotice says which syntax made the profile auto choose a dialect.
-func (s *Snapshot) dialectNotice() []Diagnostic {
+// DialectNotice says which syntax made the profile auto choose a dialect.
+func (s *Snapshot) DialectNotice() []Diagnostic {
 	rules := s.Context().Rules
 	if rules.Evidence == 0 {
 		return nil

@@ -64,6 +64,11 @@ func Leniency(s *snapshot.Snapshot, at document.Range) (wasm.Owner, bool) {
 	return wasm.Owner{}, false
 }
 
+// Dialect reports whether a range touches the notice that the text is in a dialect.
+func Dialect(s *snapshot.Snapshot, at document.Range) bool {
+	return slices.ContainsFunc(s.DialectNotice(), func(d snapshot.Diagnostic) bool { return d.End >= at.Start && d.Start <= at.End })
+}
+
 // OldSpellings returns the edits that bring every old name in the text up to date.
 func OldSpellings(s *snapshot.Snapshot) (edits []document.Edit) {
 	for chunk := range s.Doc.Chunks {
