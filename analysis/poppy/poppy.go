@@ -58,8 +58,11 @@ func ItemAt(s *snapshot.Snapshot, offset int) (item Item, ok bool) {
 
 // signature returns that of the item whose instruction is at a position.
 func (b *body) signature(at int32) (sig stacksig.Signature) {
-	for _, operand := range b.trace.Operands(at) {
-		sig.Inputs = append(sig.Inputs, operand.Type)
+	for n := at - 1; n >= 0 && b.Instrs[n].Op == wasm.OpPop; n-- {
+		sig.Inputs = slices.Concat(b.Module.Unpacked(wasm.Type(b.Instrs[n].A)), sig.Inputs)
+	}
+	if t := wasm.Type(b.Instrs[at].A); b.Instrs[at].Op.Opens() && t.IsList() && b.Types.Def(t.Index()) != nil {
+		sig.Inputs = slices.Concat(b.Types.Def(t.Index()).Params, sig.Inputs)
 	}
 	sig.Polymorphic = b.Instrs[at].Op.Info().Effects&wasm.Diverges != 0
 	for _, t := range b.trace.Results(b.trace.End(at)) {
@@ -78,7 +81,7 @@ func (b *body) withContents(item Item, opener int32) Item {
 		case op.Closes() || op.Continues():
 			if bound, ok = stacksig.Join(b.Types, bound, arm); ok && op.Closes() {
 				declared := item.Signature
-				if opener != validate.NoInstr && b.Instrs[opener].Op == wasm.OpIf {
+				if opener != validate.NoInstr && b.Instrs[opener].Op == wasm.OpIf && len(declared.Inputs) > 0 {
 					declared.Inputs = declared.Inputs[:len(declared.Inputs)-1]
 				}
 				item.Contents, item.Fits = &bound, stacksig.Sub(b.Types, bound, declared)

@@ -50,7 +50,13 @@ func Capped(all []Diagnostic) []Diagnostic {
 	if len(all) <= diag.MaxPerFile {
 		return all
 	}
-	slices.SortStableFunc(all, func(a, b Diagnostic) int { return cmp.Compare(a.Severity, b.Severity) })
+	rank := func(d Diagnostic) int {
+		if d.Code == diag.Dialect { // which says what the rest mean
+			return -1
+		}
+		return int(d.Severity)
+	}
+	slices.SortStableFunc(all, func(a, b Diagnostic) int { return cmp.Compare(rank(a), rank(b)) })
 	cut := NewDiagnostic(all[diag.MaxPerFile].Range, diag.TooManyProblems, diag.TooManyMessage)
 	slices.SortStableFunc(all[:diag.MaxPerFile], byStart)
 	return append(all[:diag.MaxPerFile], cut)

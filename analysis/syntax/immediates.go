@@ -93,7 +93,11 @@ func (p *Parser) noteExactCasts() {
 			continue
 		}
 		casts++
-		if operand := code[max(n-1, 0)]; !operand.Op.Allocates() || name(wasm.Index(operand.A)) != name(target.Index()) {
+		operand := code[max(n-1, 0)]
+		if operand.Op == wasm.OpPop {
+			operand = code[max(n-2, 0)]
+		}
+		if !operand.Op.Allocates() || name(wasm.Index(operand.A)) != name(target.Index()) {
 			p.f.Uses |= wasm.CustomDescriptors
 		}
 	}

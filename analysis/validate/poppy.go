@@ -1,6 +1,8 @@
 package validate
 
 import (
+	"slices"
+
 	"wattle/analysis/diag"
 	"wattle/analysis/stacksig"
 	"wattle/analysis/wasm"
@@ -19,7 +21,9 @@ func (c *Checker) takePops(in *wasm.Instr) (count int) {
 		first--
 	}
 	isOperand := func(at int32) bool { return at >= 0 && !in.Op.Continues() && in.Origin.Holds(instrs[at].Origin.Start) }
-	if first < c.at && !isOperand(first) {
+	if first < c.at && !isOperand(first) && c.usedLater(first) {
+		c.giveUp() // its user reports the operand that is no pop
+	} else if first < c.at && !isOperand(first) {
 		c.fail(diag.MisplacedPop, c.site(first), "a `pop` is an operand of an instruction, and never an item of a block")
 	} else if !in.Op.Closes() && isOperand(first-1) {
 		c.refuseOperand(first - 1)
@@ -52,6 +56,15 @@ func (c *Checker) takePops(in *wasm.Instr) (count int) {
 	return len(types)
 }
 
+// usedLater reports whether a pop is written inside an instruction that comes soon after the current one.
+func (c *Checker) usedLater(pop int32) bool {
+	const lookahead = 100
+	later := c.body.Instrs[c.at:]
+	return slices.ContainsFunc(later[:min(len(later), lookahead)], func(in wasm.Instr) bool {
+		return !in.Op.Continues() && in.Origin.Holds(c.body.Instrs[pop].Origin.Start)
+	})
+}
+
 func (c *Checker) refuseOperand(operand int32) {
 	if c.body.Instrs[operand].Op.Info().Effects&wasm.Diverges != 0 {
 		c.fail(diag.PoppyOperand, c.site(operand), "this operand makes %s unreachable, which in Poppy only control instructions are; write it as an item before", c.consumer())
@@ -80,7 +93,7 @@ func (c *Checker) signatureSoFar() stacksig.Signature {
 func (c *Checker) countPops(in *wasm.Instr, pops int) {
 	operands := c.taken
 	switch {
-	case in.Op == wasm.OpPop:
+	case in.Op == wasm.OpPop || in.Op.Closes() || in.Op.Continues():
 		return
 	case in.Op == wasm.OpIf:
 		operands = 1

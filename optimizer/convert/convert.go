@@ -80,6 +80,11 @@ func annotated(p *program.Program, functions []wasm.Owner, poppy bool) *program.
 	return p.With(m, nil)
 }
 
+// hasAnnotatedPoppy reports whether a function has a profile of its own. Its dialect does not show in p.Uses.
+func hasAnnotatedPoppy(p *program.Program) bool {
+	return slices.ContainsFunc(p.Module.Items[wasm.FuncSpace], func(f wasm.Item) bool { return f.Poppy })
+}
+
 // ToStandard lowers tuples and pops, repairs what only leniency allowed, and erases inferred exact types.
 func ToStandard(ctx context.Context, p *program.Program, a program.Assumptions) program.Findings {
 	functions := p.Holders(a.Only, wasm.FuncSpace)
@@ -90,7 +95,7 @@ func ToStandard(ctx context.Context, p *program.Program, a program.Assumptions) 
 		}
 		return nil
 	}))
-	if a.Whole() && p.Uses&wasm.ExactTypes != 0 && p.Proposals&wasm.CustomDescriptors == 0 {
+	if a.Whole() && (p.Uses&wasm.ExactTypes != 0 || hasAnnotatedPoppy(p)) && p.Proposals&wasm.CustomDescriptors == 0 {
 		after = eraseExactness(ctx, after)
 	}
 	after = annotated(repair.Strict(ctx, after, after.Holders(a.Only, wasm.CodeSpaces...)), functions, false)

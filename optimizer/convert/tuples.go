@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -14,7 +13,7 @@ import (
 // lowerTuples gives each element of a tuple a local or global of its own, and removes
 // the instructions that only group values. The first element keeps the tuple's index.
 func lowerTuples(ctx context.Context, p *program.Program, only wasm.Owner) *program.Program {
-	if p.Uses&wasm.Dialects == 0 && p.Profile != wasm.Poppy && !slices.ContainsFunc(p.Module.Items[wasm.FuncSpace], func(f wasm.Item) bool { return f.Poppy }) {
+	if p.Uses&wasm.Dialects == 0 && p.Profile != wasm.Poppy && !hasAnnotatedPoppy(p) {
 		return p
 	}
 	m, globals := p.Module, map[uint32][]uint32{}
@@ -97,6 +96,9 @@ func (l *lowering) body() *program.Change {
 	}) {
 		return nil
 	}
+	if l.Owner.Space == wasm.FuncSpace {
+		repair.StrictBody(l.Worker) // Binaryen infers types, and unreachability, through tuples
+	}
 	l.Trace() // while the locals are still tuples
 	l.splitLocals()
 	for at, in := range slices.Backward(l.Body.Instrs) { // so that an extract comes before its get
@@ -167,7 +169,7 @@ func (l *lowering) extract(at int32, in wasm.Instr) {
 	case kept.Type.IsMadeUp():
 		code = []wasm.Instr{repair.Unreachable}
 	case in.B > 0:
-		sets, gets := l.Spill([]wasm.Type{l.Nameable(cmp.Or(kept.Known, kept.Type))})
+		sets, gets := l.Spill([]wasm.Type{l.Nameable(kept.Type)})
 		code = slices.Concat(code, sets, slices.Repeat([]wasm.Instr{repair.Drop}, int(in.B)), gets)
 	}
 	l.Replace(at, code...)

@@ -150,7 +150,7 @@ func (r *renderer) dialect() {
 				r.add(chunk, remedy.At.Span, remedy.Text)
 			}
 		}
-		if p.Inexact && chunk.Uses&wasm.ExactTypes != 0 {
+		if p.Inexact && (chunk.Uses&wasm.ExactTypes != 0 || !chunk.Profile.Empty()) {
 			r.eraseExactness(chunk)
 		}
 	}
