@@ -21,11 +21,12 @@ func (c *Checker) takePops(in *wasm.Instr) (count int) {
 		first--
 	}
 	isOperand := func(at int32) bool { return at >= 0 && !in.Op.Continues() && in.Origin.Holds(instrs[at].Origin.Start) }
-	if first < c.at && !isOperand(first) && c.usedLater(first) {
+	switch stray := first < c.at && !isOperand(first); {
+	case stray && c.usedLater(first):
 		c.giveUp() // its user reports the operand that is no pop
-	} else if first < c.at && !isOperand(first) {
+	case stray:
 		c.fail(diag.MisplacedPop, c.site(first), "a `pop` is an operand of an instruction, and never an item of a block")
-	} else if !in.Op.Closes() && isOperand(first-1) {
+	case !in.Op.Closes() && isOperand(first-1):
 		c.refuseOperand(first - 1)
 	}
 	var types []wasm.Type
