@@ -99,14 +99,16 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 	s.readSettings(params.InitializationOptions)
 	s.phase.Store(running)
 	capabilities := protocol.ServerCapabilities{
-		PositionEncoding:       protocol.PositionEncodingKindUTF16,
-		TextDocumentSync:       &protocol.TextDocumentSyncOptions{OpenClose: new(true), Save: protocol.Boolean(true), Change: new(protocol.TextDocumentSyncKindIncremental)},
-		DiagnosticProvider:     &protocol.DiagnosticOptions{},
-		HoverProvider:          protocol.Boolean(true),
-		CodeActionProvider:     protocol.Boolean(true),
-		CodeLensProvider:       &protocol.CodeLensOptions{ResolveProvider: new(true)},
-		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: []string{previewCommand, applyCommand}},
-		Workspace:              &protocol.WorkspaceOptions{TextDocumentContent: &protocol.TextDocumentContentOptions{Schemes: []string{previewScheme}}},
+		PositionEncoding:                protocol.PositionEncodingKindUTF16,
+		TextDocumentSync:                &protocol.TextDocumentSyncOptions{OpenClose: new(true), Save: protocol.Boolean(true), Change: new(protocol.TextDocumentSyncKindIncremental)},
+		DiagnosticProvider:              &protocol.DiagnosticOptions{},
+		DocumentFormattingProvider:      protocol.Boolean(true),
+		DocumentRangeFormattingProvider: protocol.Boolean(true),
+		HoverProvider:                   protocol.Boolean(true),
+		CodeActionProvider:              protocol.Boolean(true),
+		CodeLensProvider:                &protocol.CodeLensOptions{ResolveProvider: new(true)},
+		ExecuteCommandProvider:          protocol.ExecuteCommandOptions{Commands: []string{previewCommand, applyCommand}},
+		Workspace:                       &protocol.WorkspaceOptions{TextDocumentContent: &protocol.TextDocumentContentOptions{Schemes: []string{previewScheme}}},
 	}
 	if s.can.utf8 {
 		capabilities.PositionEncoding = protocol.PositionEncodingKindUTF8

@@ -20,6 +20,9 @@ type Config struct {
 	ClosedWorld bool
 	// TrapsNeverHappen promises that no trap is ever reached.
 	TrapsNeverHappen bool
+
+	Format Format
+	Lints  Lints
 }
 
 // Setting is an option as a user writes it. A list has commas between its entries.
@@ -28,7 +31,9 @@ type Setting struct{ Key, Value string }
 // Layers are the settings that a file's comments override, and those that override them.
 type Layers struct{ Below, Above []Setting }
 
-var setters = map[string]func(c *Config, value string) error{
+type setter func(c *Config, value string) error
+
+var setters = withGroups(map[string]setter{
 	"profile": func(c *Config, value string) (err error) {
 		c.Profile, err = wasm.ParseProfile(value)
 		return err
@@ -40,7 +45,7 @@ var setters = map[string]func(c *Config, value string) error{
 	},
 	"closed-world":       func(c *Config, value string) error { return setFlag(&c.ClosedWorld, value) },
 	"traps-never-happen": func(c *Config, value string) error { return setFlag(&c.TrapsNeverHappen, value) },
-}
+})
 
 func setFlag(flag *bool, value string) (err error) {
 	if *flag, err = strconv.ParseBool(value); err != nil {
@@ -56,7 +61,7 @@ func (c *Config) Set(s Setting) error {
 		if meant := diag.Nearest(s.Key, maps.Keys(setters)); meant != "" {
 			return fmt.Errorf("unknown option %q; did you mean %s?", s.Key, meant)
 		}
-		return fmt.Errorf("unknown option %q; the options are %s", s.Key, strings.Join(slices.Sorted(maps.Keys(setters)), ", "))
+		return fmt.Errorf("unknown option %q; the options are %s", s.Key, strings.Join(siblings(s.Key), ", "))
 	}
 	if err := set(&changed, s.Value); err != nil {
 		return err

@@ -24,8 +24,9 @@ type File struct {
 	Modules []Module // in the order of the text
 	Script  *script.Script
 
-	wast     bool
-	mistakes []snapshot.Diagnostic // in the comments that set options
+	wast       bool
+	mistakes   []snapshot.Diagnostic // in the comments that set options
+	exemptions []exemption
 }
 
 // Module is a module that is written in a file as text. Its own offsets count from Offset.
@@ -90,7 +91,7 @@ func (f *File) read(settings []config.Setting, at document.Range) []config.Setti
 			value = "true"
 		}
 		setting, end := config.Setting{Key: key, Value: value}, at.End-len(rest)
-		if err := config.Check(setting); err != nil {
+		if err := f.accept(setting, at); err != nil {
 			f.mistakes = append(f.mistakes, snapshot.NewDiagnostic(document.Range{Start: end - len(word), End: end}, diag.InvalidOption, err.Error()))
 		}
 		settings = append(settings, setting)

@@ -45,6 +45,15 @@ var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", docu
 func isBinaryName(path string) bool { return strings.EqualFold(filepath.Ext(path), ".wasm") }
 
 func load(ctx context.Context, path string, o *options) (*input, error) {
+	in, err := open(ctx, path, o)
+	if err == nil && in.text != nil && in.diagnostics == nil {
+		in.diagnostics, err = in.text.Diagnostics(ctx)
+	}
+	return in, err
+}
+
+// open is load, except that text is only parsed.
+func open(ctx context.Context, path string, o *options) (*input, error) {
 	layers, err := o.layers(path)
 	if err != nil {
 		return nil, err
@@ -70,8 +79,7 @@ func load(ctx context.Context, path string, o *options) (*input, error) {
 	}
 	in.text, in.encoding = file.Open(path, text, layers), encoding
 	in.config = in.text.Config
-	in.diagnostics, err = in.text.Diagnostics(ctx)
-	return in, err
+	return in, nil
 }
 
 func (in *input) refuse(code diag.Code, cause error) *input {

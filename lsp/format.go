@@ -1,0 +1,39 @@
+package lsp
+
+import (
+	"context"
+
+	"go.lsp.dev/protocol"
+
+	"wattle/analysis/config"
+	"wattle/analysis/document"
+	"wattle/analysis/format"
+)
+
+func (s *server) Formatting(ctx context.Context, params *protocol.DocumentFormattingParams) ([]protocol.TextEdit, error) {
+	return s.format(ctx, fileOf(ctx, params.TextDocument.URI), nil, params.Options)
+}
+
+func (s *server) RangeFormatting(ctx context.Context, params *protocol.DocumentRangeFormattingParams) ([]protocol.TextEdit, error) {
+	return s.format(ctx, fileOf(ctx, params.TextDocument.URI), &params.Range, params.Options)
+}
+
+// format takes the editor's tab settings only where the file's options have none, so that it agrees with `wattle fmt --check`.
+func (s *server) format(ctx context.Context, f *openFile, only *protocol.Range, editor protocol.FormattingOptions) ([]protocol.TextEdit, error) {
+	if f == nil {
+		return []protocol.TextEdit{}, nil
+	}
+	m, within := s.mapper(f.Doc), document.Range{End: f.Doc.Size()}
+	if only != nil {
+		within = m.offsets(*only)
+	}
+	fallback := config.Format{Indent: config.Spaces, IndentWidth: int(min(editor.TabSize, config.MaxIndentWidth))}
+	if !editor.InsertSpaces {
+		fallback.Indent = config.Tabs
+	}
+	result, err := format.Range(ctx, f.File, within, fallback)
+	if err != nil {
+		return nil, err
+	}
+	return m.edits(result.Edits(f.Doc)), nil
+}
