@@ -54,6 +54,8 @@ func (r *codeReader) body(owner wasm.Owner, into *wasm.Body) {
 	switch {
 	case at.code == 0:
 	case owner.Space == wasm.FuncSpace:
+		const bytesPerInstr = 2 // growing by steps would copy a large body several times
+		into.Instrs = slices.Grow(into.Instrs, int(at.end-at.code)/bytesPerInstr)
 		r.locals(into)
 		if r.expression(into); !r.done() {
 			r.failAt(r.pos, "the function goes on after its final `end`")
@@ -138,6 +140,7 @@ func (r *codeReader) elemSegment(segment *wasm.Item, into *wasm.Body) {
 func (r *codeReader) expression(into *wasm.Body) {
 	tables := opcodes()
 	for r.arms = append(r.arms[:0], wasm.OpEnd); len(r.arms) > 0; {
+		r.shortInstrs(into)
 		start, table := r.pos, tables[0]
 		code := uint32(r.byte())
 		if firstPrefix <= code && code <= lastPrefix {
@@ -146,8 +149,9 @@ func (r *codeReader) expression(into *wasm.Body) {
 		if int(code) >= len(table) || table[code] == 0 {
 			r.failAt(start, "unknown opcode % X", r.reader.data[start:r.pos])
 		}
-		into.Instrs = append(into.Instrs, wasm.Instr{Op: table[code] - 1})
+		into.Instrs = append(into.Instrs, wasm.Instr{})
 		in := &into.Instrs[len(into.Instrs)-1]
+		in.Op = table[code] - 1
 		info := in.Op.Info()
 		if r.uses |= info.Feature; info.Form != wasm.PlainForm || info.Ordered {
 			r.immediates(into, in, info, code)
@@ -156,6 +160,47 @@ func (r *codeReader) expression(into *wasm.Body) {
 			r.nest(in)
 		}
 	}
+}
+
+// short describes an instruction of Wasm 1.0 that has a one-byte opcode and at most one number.
+type short struct {
+	op   wasm.Op
+	size uint8 // 0 if there is none such; 2 if it has a number
+	i32  bool
+}
+
+var shorts = func() (byCode [256]short) {
+	for op := range wasm.Ops {
+		switch info := op.Info(); {
+		case info.Code >= firstPrefix || info.Feature != 0 || op.Structural():
+		case info.Form == wasm.PlainForm:
+			byCode[info.Code] = short{op: op, size: 1}
+		case info.Form == wasm.I32Form, info.Form == wasm.IndicesForm && info.B == wasm.NoSpace:
+			byCode[info.Code] = short{op, 2, info.Form == wasm.I32Form}
+		}
+	}
+	return byCode
+}()
+
+// shortInstrs reads a run of those whose number takes one byte. They are most of all code.
+func (r *codeReader) shortInstrs(into *wasm.Body) {
+	data, pos, instrs := r.reader.data, r.pos, into.Instrs
+	for pos+1 < len(data) && len(instrs) < cap(instrs) {
+		s, number := shorts[data[pos]], uint32(data[pos+1])
+		if number *= uint32(s.size >> 1); s.size == 0 || number >= 0x80 {
+			break
+		}
+		instrs = instrs[:len(instrs)+1]
+		in := &instrs[len(instrs)-1]
+		in.Op, in.Align, in.Lane, in.A, in.B, in.C = s.op, 0, 0, number, 0, 0
+		if s.i32 {
+			in.A, in.B = 0, uint32(int32(number<<25)>>25)
+		}
+		in.Origin.Start = uint32(pos)
+		pos += int(s.size)
+		in.Origin.End = uint32(pos)
+	}
+	r.pos, into.Instrs = pos, into.Instrs[:len(instrs)]
 }
 
 func (r *codeReader) nest(in *wasm.Instr) {

@@ -133,6 +133,12 @@ func (e *encoder) section(section wasm.Section) []byte {
 			return v.contents()
 		}
 	case wasm.CodeSection:
+		const longestSize = 5
+		size := 0
+		for _, f := range e.functions {
+			size += longestSize + len(f.code)
+		}
+		v.out = make([]byte, 0, size)
 		for _, f := range e.functions {
 			if f.code != nil {
 				v.next().sized(f.code)

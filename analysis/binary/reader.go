@@ -38,13 +38,11 @@ func (r *reader) failOn(what string) {
 	r.failAt(r.pos-1, "0x%02X is not %s", r.data[r.pos-1], what)
 }
 
-func (r *reader) ended() { r.failAt(len(r.data), "unexpected end: more bytes were needed here") }
-
 func (r *reader) done() bool { return r.pos == len(r.data) }
 
 func (r *reader) byte() byte {
 	if r.pos >= len(r.data) {
-		r.ended()
+		panic(&Diagnostic{Offset: len(r.data), Code: diag.MalformedBinary, Message: "unexpected end: more bytes were needed here"})
 	}
 	r.pos++
 	return r.data[r.pos-1]

@@ -12,6 +12,9 @@ import (
 // MaxIndent is the level of nesting at which indentation stops growing, so that text stays linear in size.
 const MaxIndent = 40
 
+// spaces is the deepest indentation.
+const spaces = "                                                                                "
+
 // lineWidth is the most that a folded expression may take to stay on one line.
 const lineWidth = 100
 
@@ -120,7 +123,6 @@ func (l *Listing) newLine() {
 		l.out, l.trailing = append(l.out, l.trailing...), ""
 	}
 	l.out = append(l.out, l.Margin...)
-	const spaces = "                                                                                "
 	if depth := min(l.depth, MaxIndent); l.Level == "  " {
 		l.out = append(l.out, spaces[:2*depth]...)
 	} else {

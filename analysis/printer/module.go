@@ -116,9 +116,9 @@ func (p *Writer) group(members []wasm.Index) {
 		}
 		def := &p.Types[i]
 		p.open(wasm.TypeOwner(i), def.Name, def.Alias)
-		text := p.Names.Definition(def, " ")
-		if len(text) > lineWidth && len(def.Fields) > 1 {
-			text = p.Names.Definition(def, margin+"  ")
+		text := p.Names.Definition(def, margin+"  ")
+		if len(text)-len(def.Fields)*(len(margin)+1) <= lineWidth || len(def.Fields) == 1 {
+			text = strings.ReplaceAll(text, margin+"  ", " ")
 		}
 		p.word(text + ")")
 	}
@@ -166,6 +166,10 @@ func (p *Writer) load(owner wasm.Owner, code wasm.Code) {
 	if p.body.Reset(); slices.Contains(wasm.CodeSpaces, owner.Space) {
 		code(owner, &p.body)
 	}
+	const bytesPerInstr = 32 // growing by steps would copy a large function several times
+	if need := bytesPerInstr * len(p.body.Instrs); need > cap(p.out)-len(p.out) {
+		p.out = slices.Grow(p.out, max(need, len(p.out)))
+	}
 	p.speller.Start(p.Symbols, &p.body)
 	p.markTargets()
 	const oneInstruction = 2
@@ -196,6 +200,10 @@ func (p *Writer) markTargets() {
 
 // code writes the instructions from first up to the end that closes them, on lines of their own.
 func (p *Writer) code(first, end int, margin string) {
+	if !p.Fold && !slices.ContainsFunc(p.body.Notes, func(note wasm.Note) bool { return wasm.IsMetadata(note.Kind) }) {
+		p.out = appendFlat(p.out, &p.speller, p.body.Instrs[first:end-1], margin)
+		return
+	}
 	p.listing.Reset()
 	p.listing.Margin, p.listing.Level = margin, "  "
 	for n := first; n < end-1; n++ {
@@ -208,6 +216,22 @@ func (p *Writer) code(first, end int, margin string) {
 		arity = func(int) (int, int) { return 0, 0 }
 	}
 	p.out, _ = p.listing.Append(p.out, arity)
+}
+
+// appendFlat is a flat Listing with no remarks, which saves a copy of the text.
+func appendFlat(out []byte, s *Speller, instrs []wasm.Instr, margin string) []byte {
+	indent, depth := margin+spaces, 0
+	for n := range instrs {
+		in := &instrs[n]
+		if in.Op.Closes() || in.Op.Continues() {
+			depth--
+		}
+		out = s.Append(append(out, indent[:len(margin)+2*min(depth, MaxIndent)]...), in)
+		if in.Op.Opens() || in.Op.Continues() {
+			depth++
+		}
+	}
+	return out
 }
 
 // expression writes a constant expression, in a clause with the keyword if it needs one.

@@ -45,9 +45,20 @@ func (s *Symbols) append(out []byte, space wasm.Space, i wasm.Index) []byte {
 
 func appendName(out []byte, name string, number uint32) []byte {
 	if name == "" {
-		return strconv.AppendUint(out, uint64(number), 10)
+		return appendNumber(out, uint64(number))
 	}
 	return spell.AppendID(out, name)
+}
+
+// appendNumber is quick for the small numbers that most code has.
+func appendNumber(out []byte, n uint64) []byte {
+	switch {
+	case n < 10:
+		return append(out, '0'+byte(n))
+	case n < 100:
+		return append(out, '0'+byte(n/10), '0'+byte(n%10))
+	}
+	return strconv.AppendUint(out, n, 10)
 }
 
 // TypeUse spells a function type as a block or an indirect call has it. An implicit one is only its signature.
@@ -74,6 +85,7 @@ type Speller struct {
 	opened    int
 	innermost map[string]int // the depth of the block that each label means
 	types     map[wasm.Type]string
+	typeUses  map[wasm.Index]string
 }
 
 type block struct {
@@ -85,7 +97,7 @@ type block struct {
 // Start prepares for a body.
 func (s *Speller) Start(symbols *Symbols, body *wasm.Body) {
 	if s.Symbols != symbols {
-		s.innermost, s.types = map[string]int{}, map[wasm.Type]string{}
+		s.innermost, s.types, s.typeUses = map[string]int{}, map[wasm.Type]string{}, map[wasm.Index]string{}
 	}
 	s.Symbols, s.Body, s.Marked, s.blocks, s.opened = symbols, body, s.Marked[:0], s.blocks[:0], 0
 }
@@ -109,8 +121,16 @@ func (s *Speller) Skip(in *wasm.Instr) {
 // Append adds an instruction's name and immediates to out.
 func (s *Speller) Append(out []byte, in *wasm.Instr) []byte {
 	info := in.Op.Info()
-	s.out = out
-	if s.out = append(s.out, info.Name...); in.Op.Closes() {
+	out = append(out, info.Name...)
+	switch { // the commonest, which need none of the speller's state
+	case info.Form == wasm.PlainForm && !info.Ordered && !in.Op.Closes():
+		return out
+	case info.A == wasm.LocalSpace:
+		return appendName(append(out, ' '), s.Body.LocalName(wasm.Index(in.A)), in.A)
+	case info.Form == wasm.I32Form && int32(in.B) >= 0:
+		return appendNumber(append(out, ' '), uint64(in.B))
+	}
+	if s.out = out; in.Op.Closes() {
 		s.Skip(in)
 	}
 	if info.Form != wasm.MemoryForm && info.Ordered {
@@ -132,13 +152,11 @@ func (s *Speller) word(text string) {
 }
 
 func (s *Speller) number(prefix string, n uint64) {
-	s.out = strconv.AppendUint(append(s.out, prefix...), n, 10)
+	s.out = appendNumber(append(s.out, prefix...), n)
 }
 
 func (s *Speller) index(space wasm.Space, i uint32) {
 	switch s.out = append(s.out, ' '); space {
-	case wasm.LocalSpace:
-		s.out = appendName(s.out, s.Body.LocalName(wasm.Index(i)), i)
 	case wasm.LabelSpace:
 		s.label(i)
 	default:
@@ -171,6 +189,15 @@ func (s *Speller) valueType(t wasm.Type) string {
 		s.types[t] = text
 	}
 	return text
+}
+
+func (s *Speller) typeUse(i wasm.Index) {
+	text, known := s.typeUses[i]
+	if !known {
+		text = s.TypeUse(i)
+		s.typeUses[i] = text
+	}
+	s.word(text)
 }
 
 func (s *Speller) order(in *wasm.Instr) {
@@ -219,7 +246,7 @@ func (s *Speller) immediates(in *wasm.Instr, info *wasm.Info) {
 		s.number(" ", uint64(in.B))
 	case wasm.IndirectForm:
 		s.storage(info.B, in.B)
-		s.word(s.TypeUse(wasm.Index(in.A)))
+		s.typeUse(wasm.Index(in.A))
 	case wasm.MemoryForm:
 		s.memoryArgument(in, info)
 	case wasm.BlockForm, wasm.TryTableForm:
@@ -308,7 +335,7 @@ func (s *Speller) block(in *wasm.Instr) {
 		s.mark(len(s.blocks) + 1)
 	}
 	if t := wasm.Type(in.A); t.IsList() {
-		s.word(s.TypeUse(t.Index()))
+		s.typeUse(t.Index())
 	} else {
 		s.result(t)
 	}

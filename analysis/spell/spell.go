@@ -218,7 +218,8 @@ func (n Names) Composite(def *wasm.TypeDef, separator string) string {
 	}
 	var out strings.Builder
 	for i := range def.Fields {
-		out.WriteString(separator + n.Field(def, i))
+		out.WriteString(separator)
+		out.WriteString(n.Field(def, i))
 	}
 	return "(struct" + out.String() + ")"
 }
@@ -252,7 +253,8 @@ func (n Names) Definition(def *wasm.TypeDef, separator string) string {
 
 // Clause puts a keyword and the parts that are not empty in parentheses.
 func Clause(keyword string, parts ...string) string {
-	return "(" + Join(keyword, Join(parts...)) + ")"
+	var room [128]byte
+	return string(append(appendWords(append(append(room[:0], '('), keyword...), parts), ')'))
 }
 
 func optionalClause(keyword, contents string) string {
@@ -275,12 +277,16 @@ func Naming(name, alias string) string {
 
 // Join puts spaces between the parts that are not empty.
 func Join(parts ...string) string {
-	var out strings.Builder
+	var room [128]byte
+	return string(appendWords(room[:0], parts))
+}
+
+func appendWords(out []byte, parts []string) []byte {
 	for _, part := range parts {
-		if part != "" && out.Len() > 0 {
-			out.WriteByte(' ')
+		if part != "" && len(out) > 0 {
+			out = append(out, ' ')
 		}
-		out.WriteString(part)
+		out = append(out, part...)
 	}
-	return out.String()
+	return out
 }

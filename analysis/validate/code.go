@@ -59,6 +59,10 @@ func (c *Checker) expression(outer frame) {
 		switch {
 		case unusual:
 			c.checkUnusually(in, info)
+		case in.Op == wasm.OpLocalGet:
+			c.local(in)
+		case info.Form == wasm.I32Form:
+			c.stack = append(c.stack, Value{Type: wasm.I32, From: c.at})
 		case info.Fixed:
 			c.fixed(in, info)
 		default:

@@ -35,6 +35,10 @@ func (c *Checker) local(in *wasm.Instr) {
 		c.unknownLocal(in)
 		return
 	}
+	if in.Op == wasm.OpLocalGet && c.trace == nil && c.states[index] == hasValue && !c.locals[index].IsList() {
+		c.stack = append(c.stack, Value{Type: c.locals[index], From: c.at})
+		return
+	}
 	types := c.locals[index : index+1]
 	if types[0].IsList() {
 		types = c.Module.Unpacked(types[0])

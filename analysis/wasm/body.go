@@ -44,6 +44,9 @@ type Name struct {
 
 // LocalName returns the name of a parameter or local, or "".
 func (b *Body) LocalName(i Index) string {
+	if len(b.Names) == 0 {
+		return ""
+	}
 	if n, found := slices.BinarySearchFunc(b.Names, i, func(name Name, i Index) int { return cmp.Compare(name.Index, i) }); found {
 		return b.Names[n].Text
 	}

@@ -22,7 +22,7 @@ func buildCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return write(*output, data)
+		return generate(*output, whole(data))
 	}
 	return cmd
 }

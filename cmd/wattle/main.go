@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -40,12 +41,9 @@ func complain(err error) { fmt.Fprintln(os.Stderr, "wattle:", printable(err.Erro
 // collectRarely suits a command that ends soon, and keeps most of what it allocates.
 func collectRarely() {
 	const (
-		percent = 200
-		floor   = 256 << 20
+		first = 6400 // of the least heap goal, 4 MiB, so that the first collection is at 256 MiB
+		later = 200
 	)
-	debug.SetGCPercent(percent)
-	ballast = make([]byte, floor/(1+percent/100))
+	debug.SetGCPercent(first)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, later)
 }
-
-// ballast is never touched, so it takes no memory, but it counts toward the heap's goal.
-var ballast []byte //nolint:unused // it only has to stay alive

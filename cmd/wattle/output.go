@@ -3,12 +3,14 @@ package main
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
 
-	"github.com/google/renameio/v2/maybe"
 	"golang.org/x/term"
 )
 
@@ -31,16 +33,66 @@ func write(path string, data []byte) error {
 	return err
 }
 
-// writeFile replaces a file whole or not at all, through any link and with its permissions.
+// writeFile replaces a file that may be the only copy of its text, so it waits for the disk.
 func writeFile(path string, data []byte) error {
+	return replaceFile(path, true, whole(data))
+}
+
+func whole(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}
+}
+
+// generate is write for output that can be made again, and that comes in pieces.
+func generate(path string, fill func(io.Writer) error) error {
+	if !isStandard(path) {
+		return replaceFile(path, false, fill)
+	}
+	if !isTerminal(os.Stdout) {
+		return fill(os.Stdout)
+	}
+	var out bytes.Buffer
+	if err := fill(&out); err != nil {
+		return err
+	}
+	return write(path, out.Bytes())
+}
+
+// replaceFile replaces a file whole or not at all, through any link and with its permissions.
+func replaceFile(path string, durable bool, fill func(io.Writer) error) error {
 	const readWrite = 0o666
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, data, readWrite)
+	old, _ := os.Stat(path)
+	if old != nil && !old.Mode().IsRegular() {
+		device, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(fill(device), device.Close())
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	return maybe.WriteFile(path, data, readWrite)
+	temporary := filepath.Join(filepath.Dir(path), fmt.Sprintf(".wattle-%x", rand.Uint64()))
+	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, readWrite)
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	defer func() { _ = os.Remove(temporary) }()
+	if old != nil {
+		err = f.Chmod(old.Mode().Perm())
+	}
+	if err == nil {
+		err = fill(f)
+	}
+	if err == nil && durable {
+		err = f.Sync()
+	}
+	if err = errors.Join(err, f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temporary, path)
 }
 
 // printable keeps text from a module from controlling the terminal.

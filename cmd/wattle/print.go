@@ -1,9 +1,8 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
-	"os"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -32,15 +31,9 @@ func printCommand() *cobra.Command {
 			return in.complain()
 		}
 		in.binary.ReadNames()
-		layout := printer.Options{Fold: *fold, Standard: true}
-		if isStandard(*output) && !isTerminal(os.Stdout) {
-			err = printer.Print(cmd.Context(), os.Stdout, in.checked, in.binary.Code, layout)
-		} else {
-			var text bytes.Buffer
-			if err = printer.Print(cmd.Context(), &text, in.checked, in.binary.Code, layout); err == nil {
-				err = write(*output, text.Bytes())
-			}
-		}
+		err = generate(*output, func(w io.Writer) error {
+			return printer.Print(cmd.Context(), w, in.checked, in.binary.Code, printer.Options{Fold: *fold, Standard: true})
+		})
 		if err == nil && in.hasErrors() { // seeing the text is how one finds the mistake
 			return in.complain()
 		}
