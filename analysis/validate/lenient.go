@@ -118,6 +118,8 @@ func (c *Checker) inferDescribed(descriptor Value, nullable bool) {
 	c.infer(0, c.peek(0).Type.WithNull(nullable))
 	if t := known(descriptor); t.HasIndex() && c.Types.Def(t.Index()) != nil {
 		c.infer(0, c.Types.Def(t.Index()).Describes.ExactLike(t).WithNull(nullable))
+	} else if t.IsRef() && !t.IsMadeUp() && c.Types.IsBottom(t) {
+		c.infer(0, t.NonNull())
 	}
 }
 

@@ -177,7 +177,7 @@ func (c *Checker) typeSite(f *frame) wasm.Site {
 // extra reports values that are left at the end of a frame, beyond its results.
 func (c *Checker) extra(results []wasm.Type) {
 	f, values := c.top(), c.stack[c.floor:]
-	if f.dead && len(c.stack)-f.deadHeight <= len(results) {
+	if f.dead && (len(c.stack)-f.deadHeight <= len(results) || c.isUnreachablePoppy(f)) {
 		c.expect(results)
 		if !c.failed && len(c.stack) > c.floor {
 			c.excuseDead()

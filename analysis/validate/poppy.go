@@ -106,6 +106,11 @@ func (c *Checker) countPops(in *wasm.Instr, pops int) {
 	}
 }
 
+// isUnreachablePoppy reports whether dead code gives a Poppy block the type unreachable, so that any values may be left in it.
+func (c *Checker) isUnreachablePoppy(f *frame) bool {
+	return len(f.results) == 0 && (f.op != wasm.OpBlock || !f.finishes) && c.ProfileOf(c.owner) == wasm.Poppy
+}
+
 // wrongContents reports a block whose items do not add up to its type.
 func (c *Checker) wrongContents(at wasm.Site) *diag.Problem {
 	f := c.top()
