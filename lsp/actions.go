@@ -19,7 +19,7 @@ const (
 	previewKind  protocol.CodeActionKind = "refactor.rewrite.preview"
 )
 
-var actionKinds = []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, protocol.CodeActionKindSourceFixAll, optimizeKind, previewKind}
+var actionKinds = append([]protocol.CodeActionKind{protocol.CodeActionKindSourceFixAll, optimizeKind, previewKind, graphKind}, refactorKinds...)
 
 // target names a pass on one version of a module. The client hands it back unread.
 type target struct {
@@ -29,6 +29,8 @@ type target struct {
 	Pass        string     `json:"pass"`
 	ClosedWorld bool       `json:"closedWorld"`
 	Only        wasm.Owner `json:"only,omitzero"`
+
+	Refactoring *refactoring `json:"refactoring,omitempty"` // in the place of a pass
 }
 
 func (v view) target(pass *optimizer.Pass) target {
@@ -42,6 +44,8 @@ func (v view) assumptions(t target) program.Assumptions {
 // title names a pass and what it works on.
 func (t target) title() string {
 	switch pass := optimizer.Lookup(t.Pass); {
+	case t.Refactoring != nil:
+		return t.Refactoring.Title
 	case pass.Kind == optimizer.OnModule || pass == optimizer.RepairLeniency:
 		return t.mark(pass.Title)
 	case t.Only == wasm.Owner{}:
@@ -102,7 +106,7 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 			}
 		}
 	}
-	return actions, nil
+	return append(actions, s.refactorings(ctx, v, at, params.Context)...), nil
 }
 
 func wanted(only []protocol.CodeActionKind, kind protocol.CodeActionKind) bool {

@@ -32,7 +32,7 @@ func TestOfferedActions(t *testing.T) {
 		d := open(t, modern, text)
 		for _, cursor := range cursors {
 			var titles []string
-			for _, action := range d.Actions(cursor) {
+			for _, action := range d.Actions(cursor, "quickfix", "refactor.rewrite.optimize", previewKind) {
 				titles = append(titles, action.Title)
 			}
 			listed += "[" + strings.Join(titles, "; ") + "]\n"

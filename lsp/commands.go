@@ -33,22 +33,36 @@ type passRun struct {
 	Edits   []document.Edit // of the module
 }
 
-// run runs the pass that an encoded target names, unless the text has changed.
-func (s *server) run(ctx context.Context, encoded protocol.LSPAny) (*passRun, error) {
+// locate finds the module of an encoded target, unless the text has changed.
+func (s *server) locate(encoded protocol.LSPAny) (*passRun, error) {
 	run := &passRun{}
 	if err := protocol.Unmarshal(encoded, &run.target); err != nil {
 		return nil, invalidParams(err.Error())
 	}
-	pass, f := optimizer.Lookup(run.Pass), s.current(run.target)
+	f := s.current(run.target)
 	switch {
-	case pass == nil:
-		return nil, invalidParams("unknown pass")
 	case f == nil:
 		return nil, errStale
 	case run.Module < 0 || run.Module >= len(f.Modules):
 		return nil, invalidParams("unknown module")
 	}
 	run.view = s.view(f, run.Module)
+	return run, nil
+}
+
+// run runs the pass or the refactoring that an encoded target names.
+func (s *server) run(ctx context.Context, encoded protocol.LSPAny) (*passRun, error) {
+	run, err := s.locate(encoded)
+	if err != nil {
+		return nil, err
+	}
+	if run.Refactoring != nil {
+		return s.refactor(ctx, run)
+	}
+	pass := optimizer.Lookup(run.Pass)
+	if pass == nil {
+		return nil, invalidParams("unknown pass")
+	}
 	var text *optimizer.Text
 	outcome, err := run.view.Run(ctx, []*optimizer.Pass{pass}, run.view.assumptions(run.target))
 	if err == nil {
@@ -94,6 +108,9 @@ func (s *server) workspaceEdit(v view, changes []document.Edit) *protocol.Worksp
 }
 
 func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCommandParams) (protocol.LSPAny, error) {
+	if params.Command == graphCommand && len(params.Arguments) == 1 {
+		return s.showGraph(ctx, params.Arguments[0])
+	}
 	if params.Command != previewCommand && params.Command != applyCommand || len(params.Arguments) != 1 {
 		return nil, invalidParams("unknown command, or wrong arguments")
 	}
@@ -101,7 +118,9 @@ func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 	if err != nil {
 		return nil, err
 	}
-	if params.Command == previewCommand {
+	if params.Command == previewCommand && run.Refactoring != nil {
+		return nil, invalidParams("only a pass has a preview")
+	} else if params.Command == previewCommand {
 		return s.preview(ctx, run)
 	}
 	if !s.can.applyEdits {

@@ -40,7 +40,7 @@ func (s *server) preview(ctx context.Context, run *passRun) (protocol.LSPAny, er
 		return protocol.Marshal(reply)
 	}
 	if reply.Diff, err = optimizer.Diff(name, run.view.file.Doc.Text(), run.fileEdits()); err == nil && s.can.showDocuments {
-		err = s.showDiff(ctx, run.URI, reply.Title+"\n"+reply.Diff)
+		err = s.showFile(ctx, run.URI, ".diff", reply.Title+"\n"+reply.Diff)
 	}
 	if err != nil {
 		return nil, err
@@ -48,14 +48,14 @@ func (s *server) preview(ctx context.Context, run *passRun) (protocol.LSPAny, er
 	return protocol.Marshal(reply)
 }
 
-// showDiff opens a diff in the client, from a temporary file that only the user can read.
-func (s *server) showDiff(ctx context.Context, source uri.URI, diff string) error {
-	temp, err := os.CreateTemp("", "wattle-*.diff")
+// showFile opens a text in the client, from a temporary file that only the user can read.
+func (s *server) showFile(ctx context.Context, source uri.URI, extension, text string) error {
+	temp, err := os.CreateTemp("", "wattle-*"+extension)
 	if err != nil {
 		return err
 	}
 	s.previews.add(served{name: uri.File(temp.Name()), source: source, path: temp.Name()})
-	_, err = temp.WriteString(diff)
+	_, err = temp.WriteString(text)
 	if closeErr := temp.Close(); err != nil || closeErr != nil {
 		return failed("could not write " + temp.Name())
 	}

@@ -107,7 +107,7 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 		HoverProvider:                   protocol.Boolean(true),
 		CodeActionProvider:              protocol.Boolean(true),
 		CodeLensProvider:                &protocol.CodeLensOptions{ResolveProvider: new(true)},
-		ExecuteCommandProvider:          protocol.ExecuteCommandOptions{Commands: []string{previewCommand, applyCommand}},
+		ExecuteCommandProvider:          protocol.ExecuteCommandOptions{Commands: []string{previewCommand, applyCommand, graphCommand}},
 		Workspace:                       &protocol.WorkspaceOptions{TextDocumentContent: &protocol.TextDocumentContentOptions{Schemes: []string{previewScheme}}},
 	}
 	if s.can.utf8 {
