@@ -13,6 +13,7 @@ type encoder struct {
 	*wasm.Module
 	code      wasm.Code
 	number    wasm.Mapper
+	renumbers bool
 	strings   map[string]int
 	literals  vector
 	functions []encodedFunction
@@ -26,7 +27,8 @@ type encodeWorker struct {
 
 // Encode returns the binary of a valid module that uses no syntax of a dialect.
 func Encode(ctx context.Context, m *wasm.Module, code wasm.Code, uses wasm.Features) ([]byte, error) {
-	e := encoder{Module: m, code: code, number: m.Number().Of}
+	numbers := m.Number()
+	e := encoder{Module: m, code: code, number: numbers.Of, renumbers: !numbers.Unchanged()}
 	if uses&wasm.Strings != 0 {
 		e.collectStrings()
 	}
@@ -82,8 +84,9 @@ func (e *encoder) collectStrings() {
 
 // load puts an item's code in a worker, renumbered, and empties the worker's buffer.
 func (e *encoder) load(w *encodeWorker, owner wasm.Owner) *wasm.Body {
-	e.code(owner, &w.body)
-	e.number.Body(&w.body)
+	if e.code(owner, &w.body); e.renumbers {
+		e.number.Body(&w.body)
+	}
 	w.out, w.strings = w.out[:0], e.strings
 	return &w.body
 }

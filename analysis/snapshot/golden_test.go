@@ -26,3 +26,15 @@ func TestDiagnostics(t *testing.T) {
 		return out.String()
 	})
 }
+
+func TestSubtypeDepth(t *testing.T) {
+	text := "(type (sub (struct)))"
+	for depth := 1; depth <= 70; depth++ {
+		text += fmt.Sprintf("\n(type (sub %d (struct)))", depth-1)
+		s := fixture.Case{Text: text}.Open()
+		got, _ := s.Diagnostics(t.Context())
+		if tooDeep := depth > 63; !tooDeep && len(got) > 0 || tooDeep && (len(got) != 1 || s.Doc.LineOf(got[0].Start) != 64) {
+			t.Fatalf("depth %d gives %v", depth, got)
+		}
+	}
+}

@@ -94,7 +94,10 @@ func (c *Checker) branchOnCast(in *wasm.Instr) {
 	case within:
 		c.wrongLabel(in.Op.String(), c.names.Type(sent), target)
 	default:
-		c.fail(diag.TypeMismatch, c.here(), "the target %s of a cast must be a subtype of its source %s", c.names.Type(cast), c.names.Type(source))
+		problem := c.fail(diag.TypeMismatch, c.here(), "the target %s of a cast must be a subtype of its source %s", c.names.Type(cast), c.names.Type(source))
+		if related {
+			problem.Message += ", unless the options name the feature custom-descriptors"
+		}
 	}
 	c.flow(target, target.op == wasm.OpLoop, len(rest), Value{Type: sent, From: NoInstr})
 	c.passAndKeep(target, rest, operands...)

@@ -93,6 +93,18 @@ func (m *Module) Number() *Numbering {
 	return &numbers
 }
 
+// Unchanged reports whether each index is its own number.
+func (n *Numbering) Unchanged() bool {
+	for _, numbers := range n {
+		for i, number := range numbers {
+			if number != Index(i) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // Of is a Mapper from indices to numbers. An index that is out of range stays as it is.
 func (n *Numbering) Of(space Space, i Index) Index {
 	if space > TypeSpace || int(i) >= len(n[space]) {
