@@ -13,129 +13,130 @@ type Builder struct {
 	checker validate.Checker
 	trace   validate.Trace
 	ctx     *validate.Context
+	owner   wasm.Owner
 	body    *wasm.Body
-	summary *Summary
+	summary Summary
 	nodeOf  []int32 // for each instruction, one more than its node
 	throws  []int32 // for each instruction, how many before it may throw
-	used    map[TypeUse]bool
+	guards  []int32 // for each instruction
+	flows   *flows  // nil unless values are followed through locals and calls
 }
-
-var empty = &Summary{}
 
 // Summarize returns the summary of a body in a valid module.
 func (b *Builder) Summarize(ctx *validate.Context, owner wasm.Owner, body *wasm.Body) *Summary {
-	if !slices.ContainsFunc(body.Instrs, matters) {
-		return empty
-	}
+	b.start(ctx, owner, body)
+	b.flows = nil
+	b.findWrites()
+	b.findUses()
+	b.findRefs()
+	return b.finish()
+}
+
+func (b *Builder) start(ctx *validate.Context, owner wasm.Owner, body *wasm.Body) {
 	b.checker.Code(ctx, owner, body, &b.trace)
-	b.ctx, b.body, b.summary, b.throws, b.used = ctx, body, &Summary{}, b.throws[:0], map[TypeUse]bool{}
+	s := &b.summary
+	b.summary = Summary{Writes: s.Writes[:0], Nodes: s.Nodes[:0], Inputs: s.Inputs[:0], Feeds: s.Feeds[:0], Uses: s.Uses[:0], Refs: s.Refs[:0], Guards: s.Guards[:0]}
+	b.ctx, b.owner, b.body, b.throws = ctx, owner, body, b.throws[:0]
 	b.nodeOf = append(b.nodeOf[:0], make([]int32, len(body.Instrs))...)
 	slices.SortStableFunc(b.trace.Flows, func(x, y validate.Flow) int { return cmp.Compare(x.Block, y.Block) })
-	for at := range body.Instrs {
-		if matters(body.Instrs[at]) {
-			b.visit(int32(at), &body.Instrs[at])
-		}
-	}
+}
+
+func (b *Builder) finish() *Summary {
 	for n := 0; n < len(b.summary.Nodes); n++ { // finding inputs adds nodes
 		b.findInputs(n)
 	}
-	return b.summary
+	s := b.summary
+	s.Writes, s.Nodes, s.Inputs, s.Feeds = owned(s.Writes), owned(s.Nodes), owned(s.Inputs), owned(s.Feeds)
+	s.Uses, s.Refs, s.Guards = owned(s.Uses), owned(s.Refs), owned(s.Guards)
+	return &s
 }
 
-func matters(in wasm.Instr) bool {
-	info := in.Op.Info()
-	return info.Feature&wasm.GC != 0 || in.Op == wasm.OpRefFunc || info.Form == wasm.IndirectForm
-}
+func owned[T any](scratch []T) []T { return append([]T(nil), scratch...) }
 
-func (b *Builder) visit(at int32, in *wasm.Instr) {
-	operands := b.trace.Operands(at)
-	switch in.Op {
-	case wasm.OpStructNew:
-		for field, operand := range operands {
-			b.writeOperand(in, uint32(field), operand)
+func (b *Builder) findWrites() {
+	for at := range int32(len(b.body.Instrs)) {
+		in := &b.body.Instrs[at]
+		if in.Op.Info().A != wasm.TypeSpace {
+			continue
 		}
-	case wasm.OpStructNewDefault, wasm.OpArrayNewDefault:
-		for field, declared := range b.ctx.Module.Types[in.A].Fields {
-			if declared.Type.IsRef() {
-				b.write(in, uint32(field), Default, Value{b.ctx.Types.Bottom(declared.Type).OrNull(), Fixed})
+		switch last := len(b.trace.Operands(at)) - 1; in.Op.Like() {
+		case wasm.OpStructNew, wasm.OpStructNewDesc:
+			for field := range b.ctx.Module.Types[in.A].Fields {
+				b.writeOperand(at, uint32(field), field)
+			}
+		case wasm.OpStructNewDefault, wasm.OpStructNewDefaultDesc, wasm.OpArrayNewDefault:
+			for field, declared := range b.ctx.Module.Types[in.A].Fields {
+				if declared.Type.IsRef() {
+					b.write(at, uint32(field), Default, Value{b.ctx.Types.Bottom(declared.Type).OrNull(), Fixed})
+				}
+			}
+		case wasm.OpStructSet, wasm.OpStructExchange, wasm.OpStructCompareExchange:
+			b.writeOperand(at, in.B, last)
+		case wasm.OpArraySet, wasm.OpArrayExchange, wasm.OpArrayCompareExchange:
+			b.writeOperand(at, 0, last)
+		case wasm.OpArrayNew, wasm.OpArrayFill:
+			b.writeOperand(at, 0, last-1)
+		case wasm.OpArrayNewFixed:
+			for n := range last + 1 {
+				b.writeOperand(at, 0, n)
+			}
+		case wasm.OpArrayNewElem, wasm.OpArrayInitElem:
+			b.write(at, 0, Segment, Value{b.ctx.Module.Items[wasm.ElemSpace][in.B].Type, Fixed})
+		case wasm.OpArrayCopy:
+			if element := b.ctx.Module.Types[in.B].Fields[0].Type; element.IsRef() {
+				b.write(at, 0, Copy, b.add(Node{Kind: Read, Instr: at, Place: Place{Owner: wasm.TypeOwner(wasm.Index(in.B))}, Static: element}))
 			}
 		}
-	case wasm.OpStructSet:
-		b.writeOperand(in, in.B, operands[1])
-	case wasm.OpArrayNew:
-		b.writeOperand(in, 0, operands[0])
-	case wasm.OpArrayNewFixed:
-		for _, operand := range operands {
-			b.writeOperand(in, 0, operand)
-		}
-	case wasm.OpArraySet, wasm.OpArrayFill:
-		b.writeOperand(in, 0, operands[2])
-	case wasm.OpArrayNewElem, wasm.OpArrayInitElem:
-		b.write(in, 0, Segment, Value{b.ctx.Module.Items[wasm.ElemSpace][in.B].Type, Fixed})
-	case wasm.OpArrayCopy:
-		if element := b.ctx.Module.Types[in.B].Fields[0].Type; element.IsRef() {
-			b.write(in, 0, Copy, b.add(Node{Kind: Read, Instr: at, End: at, Type: wasm.Index(in.B), Static: element}))
-		}
-	case wasm.OpRefTest, wasm.OpRefCast:
-		b.use(Tested, wasm.Type(in.A), in)
-	case wasm.OpBrOnCast, wasm.OpBrOnCastFail:
-		b.use(Tested, wasm.Type(in.C), in)
-	case wasm.OpCallIndirect, wasm.OpReturnCallIndirect:
-		b.use(Tested, wasm.RefTo(wasm.Index(in.A)), in)
-	case wasm.OpRefFunc:
-		b.use(Referenced, b.trace.Results(at)[0], in)
-	case wasm.OpExternConvertAny:
-		b.use(Externalized, operands[0].Type, in)
-	case wasm.OpAnyConvertExtern:
-		b.use(Internalized, wasm.Any, in)
 	}
 }
 
-func (b *Builder) use(kind UseKind, t wasm.Type, in *wasm.Instr) {
-	if use := (TypeUse{Kind: kind, Type: t.NonNull()}); t.IsRef() && !b.used[use] {
-		b.used[use], use.Origin = true, in.Origin
-		b.summary.Uses = append(b.summary.Uses, use)
+func (b *Builder) writeOperand(at int32, field uint32, n int) {
+	if operand := b.trace.Operands(at)[n]; operand.Want.IsRef() {
+		b.write(at, field, Operand, b.value(operand.Value))
+		b.summary.Writes[len(b.summary.Writes)-1].Operand = int32(n)
 	}
 }
 
-func (b *Builder) writeOperand(in *wasm.Instr, field uint32, operand validate.Use) {
-	if operand.Want.IsRef() {
-		b.write(in, field, Operand, b.value(operand.Value))
-	}
-}
-
-func (b *Builder) write(in *wasm.Instr, field uint32, kind WriteKind, value Value) {
-	write := Write{wasm.Index(in.A), field, value, kind, in.Op, in.Origin}
-	if writes := b.summary.Writes; len(writes) == 0 || writes[len(writes)-1] != write {
-		b.summary.Writes = append(b.summary.Writes, write)
-	}
+func (b *Builder) write(at int32, field uint32, kind WriteKind, value Value) {
+	in := &b.body.Instrs[at]
+	b.summary.Writes = append(b.summary.Writes, Write{wasm.Index(in.A), field, value, kind, in.Op, at, 0, in.Origin})
 }
 
 func (b *Builder) add(node Node) Value {
+	in := &b.body.Instrs[node.Instr]
+	node.Op, node.Origin, node.End = in.Op, in.Origin, b.trace.End(node.Instr)
 	b.summary.Nodes = append(b.summary.Nodes, node)
-	b.nodeOf[node.Instr] = int32(len(b.summary.Nodes))
-	return Value{node.Static, b.nodeOf[node.Instr] - 1}
+	return Value{node.Static, int32(len(b.summary.Nodes) - 1)}
+}
+
+// written returns a type without an exactness that only Binaryen has inferred.
+func (b *Builder) written(t wasm.Type) wasm.Type {
+	if b.ctx.Proposals&wasm.CustomDescriptors == 0 {
+		return t.Inexact()
+	}
+	return t
 }
 
 // value returns the node that gives an operand, if its instruction can be one.
 func (b *Builder) value(operand validate.Value) Value {
-	fixed := Value{operand.Type, Fixed}
-	if operand.Type.NonNull() == wasm.BottomRef || operand.Type == wasm.Bottom {
+	fixed := Value{b.written(operand.Type), Fixed}
+	switch {
+	case operand.Type.IsMadeUp():
 		return Value{wasm.Bottom, Fixed}
+	case operand.From == validate.NoInstr:
+		return fixed
+	case b.nodeOf[operand.From] != 0:
+		return Value{fixed.Type, b.nodeOf[operand.From] - 1}
 	}
-	if operand.From == validate.NoInstr {
+	in, node := &b.body.Instrs[operand.From], Node{Kind: Source, Instr: operand.From, Static: fixed.Type}
+	if len(b.trace.Results(b.trace.End(node.Instr))) != 1 || in.Op.Opens() && !wasm.Type(in.A).IsRef() { // a type index cannot be narrowed in place
 		return fixed
 	}
-	if known := b.nodeOf[operand.From]; known != 0 {
-		return Value{operand.Type, known - 1}
-	}
-	in := &b.body.Instrs[operand.From]
-	node := Node{Instr: operand.From, End: b.trace.End(operand.From), Static: operand.Type}
-	switch in.Op {
+	switch in.Op.Like() {
 	case wasm.OpRefNull:
 		node.Kind = Null
 	case wasm.OpStructGet, wasm.OpArrayGet:
-		node.Kind, node.Type, node.Field = Read, wasm.Index(in.A), in.B
+		node.Kind, node.Place = Read, Place{wasm.TypeOwner(wasm.Index(in.A)), in.B}
 	case wasm.OpRefAsNonNull, wasm.OpBrOnNull:
 		node.Kind = NonNull
 	case wasm.OpRefCast:
@@ -143,39 +144,43 @@ func (b *Builder) value(operand validate.Value) Value {
 	case wasm.OpAnyConvertExtern, wasm.OpExternConvertAny:
 		node.Kind = Convert
 	case wasm.OpSelect, wasm.OpBlock, wasm.OpLoop, wasm.OpIf, wasm.OpTry, wasm.OpTryTable:
-		if node.Kind = Join; !wasm.Type(in.A).IsRef() { // a type index cannot be narrowed in place
+		node.Kind = Join
+	}
+	if node.Kind == Source || in.Op == wasm.OpSelect && in.C == 0 {
+		if b.flows == nil {
 			return fixed
 		}
-	default:
-		return fixed
+		b.follow(&node, in)
 	}
-	if len(b.trace.Results(node.End)) != 1 {
-		return fixed
-	}
-	return b.add(node)
+	value := b.add(node)
+	b.nodeOf[node.Instr] = value.Node + 1
+	return value
 }
 
 func (b *Builder) findInputs(n int) {
 	node, first := b.summary.Nodes[n], len(b.summary.Inputs)
 	add := func(value Value) { b.summary.Inputs = append(b.summary.Inputs, value) }
-	switch op, operands := b.body.Instrs[node.Instr].Op, b.trace.Operands(node.Instr); {
-	case op == wasm.OpArrayCopy:
-		add(Value{wasm.RefTo(node.Type), Fixed})
-	case op == wasm.OpSelect:
+	switch operands := b.trace.Operands(node.Instr); {
+	case node.Kind == Null || node.Kind >= Source:
+	case node.Op == wasm.OpArrayCopy:
+		add(Value{wasm.RefTo(node.Index), Fixed})
+	case node.Op == wasm.OpSelect:
 		add(b.value(operands[0].Value))
 		add(b.value(operands[1].Value))
-	case node.Kind == Join:
+	case node.Op == wasm.OpLocalGet || node.Space == wasm.LocalSpace:
+		b.localInputs(node, add)
+	case node.Op.Opens():
 		live := b.liveUntil(node)
 		for _, flow := range b.flowsTo(node.Instr) {
-			if flow.ToStart {
-				continue
-			} else if flow.By > live {
+			if flow.By > live {
 				node.Kind = DeadEnd
-			} else {
+			} else if !flow.ToStart {
 				add(b.flowValue(flow))
 			}
 		}
-	case node.Kind != Null:
+	case node.Op == wasm.OpBrOnNonNull || node.Op == wasm.OpBrOnCast || node.Op == wasm.OpBrOnCastFail:
+		add(b.value(operands[len(operands)-1].Value))
+	default:
 		add(b.value(operands[0].Value))
 	}
 	node.first, node.n = int32(first), int32(len(b.summary.Inputs)-first)
@@ -189,17 +194,27 @@ func (b *Builder) flowsTo(block int32) []validate.Flow {
 	return b.trace.Flows[first:end]
 }
 
+// flowValue returns what is passed to a block with one result.
 func (b *Builder) flowValue(flow validate.Flow) Value {
-	if b.body.Instrs[flow.By].Op == wasm.OpBrOnNonNull && flow.Type != wasm.Bottom && flow.Type != wasm.BottomRef {
-		return b.add(Node{Kind: NonNull, Instr: flow.By, End: flow.By, Static: flow.Type})
+	node := Node{Instr: flow.By, Static: b.written(flow.Type)}
+	switch op := b.body.Instrs[flow.By].Op; {
+	case flow.From != validate.NoInstr || flow.Type.IsMadeUp():
+	case op == wasm.OpBrOnNonNull:
+		node.Kind = NonNull
+		return b.add(node)
+	case b.flows != nil && (op == wasm.OpBrOnCast || op == wasm.OpBrOnCastFail):
+		node.Kind = Cast
+		return b.add(node)
+	case b.flows != nil && op == wasm.OpTryTable:
+		return b.caught(node)
 	}
 	return b.value(flow.Value)
 }
 
-// liveUntil returns the last instruction of a block that can run. The catch
-// arms of a try are dead if nothing before them may throw.
+// liveUntil returns the last instruction of a block that can run. The catch arms of a try are
+// dead if nothing before them may throw. That is of use only if a cast can follow the try.
 func (b *Builder) liveUntil(block Node) int32 {
-	if b.body.Instrs[block.Instr].Op != wasm.OpTry {
+	if block.Op != wasm.OpTry || !b.ctx.Types.Castable(block.Static) {
 		return block.End
 	}
 	if len(b.throws) == 0 {
@@ -211,10 +226,8 @@ func (b *Builder) liveUntil(block Node) int32 {
 		}
 	}
 	at := block.Instr + 1
-	for ; at < block.End; at = b.trace.End(at) + 1 {
-		if op := b.body.Instrs[at].Op; op == wasm.OpCatch || op == wasm.OpCatchAll {
-			break
-		}
+	for at < block.End && !b.body.Instrs[at].Op.Continues() {
+		at = b.trace.End(at) + 1
 	}
 	if b.throws[at] > b.throws[block.Instr] {
 		return block.End

@@ -1,5 +1,5 @@
-// Package facts summarizes what one body does with the heap. A summary is cached
-// with its body, and whole-module analyses merge summaries instead of reading code.
+// Package facts summarizes what one body does with the heap, the types and the other items. A summary
+// is cached with its body, and whole-module analyses merge summaries instead of reading code.
 //
 // A summary holds for any narrowing of field types: a value that comes from a
 // field is kept as that read, not as the type that the read has today.
@@ -18,17 +18,28 @@ type Summary struct {
 	Writes []Write
 	Nodes  []Node
 	Inputs []Value // of the nodes
+	Feeds  []Feed  // only in a summary of flows
 	Uses   []TypeUse
+	Refs   []Ref
+	Guards []Guard
+
+	Idle      bool   // it has no instructions
+	OnlyTraps bool   // it is just unreachable
+	JSCalled  bool   // it is annotated as called from JavaScript
+	MayTrap   bool   // only of a constant expression
+	Size      uint64 // of a segment
+	End       uint64 // of an active segment; the largest value if its offset is not a plain constant
 }
 
 // Write puts a reference into a field, or into the elements of an array.
 type Write struct {
-	Type   wasm.Index
-	Field  uint32
-	Value  Value
-	Kind   WriteKind
-	Op     wasm.Op
-	Origin wasm.Span
+	Type           wasm.Index
+	Field          uint32
+	Value          Value
+	Kind           WriteKind
+	Op             wasm.Op
+	Instr, Operand int32
+	Origin         wasm.Span
 }
 
 // WriteKind says how a value gets into a field.
@@ -54,10 +65,11 @@ const Fixed = -1
 // Node is an instruction whose result can be narrower than the type that it has.
 type Node struct {
 	Kind       NodeKind
-	Instr, End int32      // End closes a block, and is otherwise Instr
-	Type       wasm.Index // that a Read names
-	Field      uint32
+	Op         wasm.Op
+	Instr, End int32 // End closes a block, and is otherwise Instr
+	Place            // that a Read or Load names
 	Static     wasm.Type
+	Origin     wasm.Span
 	first, n   int32
 }
 
@@ -71,27 +83,72 @@ const (
 	NonNull                 // its input, without null
 	Cast                    // its input, if that has the static type
 	Convert                 // its input in the other hierarchy
-	Join                    // any of its inputs: a block or a select
+	Join                    // any of its inputs: a block, a select or a local
 	DeadEnd                 // a Join that must keep its type, for a catch that is never reached
+	Source                  // any value of the static type
+	Load                    // what is in a place
 )
 
 // InputsOf returns the values that a node depends on.
 func (s *Summary) InputsOf(node *Node) []Value { return s.Inputs[node.first : node.first+node.n] }
 
-// TypeUse is a use of a type that matters to what a host can observe.
+// Place holds references between bodies: a field, a global, a table, a parameter of a
+// function or tag, or a function's result. With TypeSpace it is that of any function of the type.
+type Place struct {
+	wasm.Owner
+	N uint32 // which field or parameter, or Result
+}
+
+// Result is the N of a function's only result.
+const Result = ^uint32(0)
+
+// Feed puts a value in a place.
+type Feed struct {
+	To    Place
+	Value Value
+}
+
+// TypeUse is a use of a type that some pass must respect. A summary keeps the first of those that are alike.
 type TypeUse struct {
 	Kind   UseKind
-	Type   wasm.Type
+	Op     wasm.Op
+	Type   wasm.Type // a heap type
+	Other  wasm.Type
+	Field  uint32
 	Origin wasm.Span
 }
 
 // UseKind says how a type is used.
 type UseKind uint8
 
-// The kinds of use. A summary keeps the first of each kind for each type.
+// The kinds of use.
 const (
-	Tested       UseKind = iota // the target of a cast or an indirect call
+	Mentioned    UseKind = iota // by an instruction or a local
+	Tested                      // the target of a cast whose failure is seen; Other is its source
+	Asserted                    // likewise, for a cast or an indirect call that traps
+	Relied                      // on being a subtype of Other, as a value flows there
+	Required                    // likewise, though no value does
 	Referenced                  // the type of a function that ref.func names
+	Called                      // through a reference or a table
 	Externalized                // the operand of extern.convert_any
 	Internalized                // the result of any.convert_extern
+	FieldRead
+	FieldStored
+	Allocated
+	Described // its descriptor is looked at, or decides whether instantiation traps
 )
+
+// Ref is a mention of another item.
+type Ref struct {
+	wasm.Owner
+	Op     wasm.Op
+	Guard  int32 // one more than a position in Guards, or 0
+	Origin wasm.Span
+}
+
+// Guard says that a value only goes into a field of a new struct, which may in turn only go into another.
+type Guard struct {
+	Type   wasm.Index
+	Field  uint32
+	Parent int32 // as Ref.Guard
+}

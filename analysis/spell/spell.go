@@ -110,6 +110,14 @@ func Owner(m *wasm.Module, owner wasm.Owner) string {
 	return owner.Space.String() + " " + Index(m, owner.Space, owner.Index)
 }
 
+// Brief is Owner without the noun, where a name says enough.
+func Brief(m *wasm.Module, owner wasm.Owner) string {
+	if text := Index(m, owner.Space, owner.Index); text[0] == '$' {
+		return text
+	}
+	return Owner(m, owner)
+}
+
 // Member spells field n of a struct, or the element of an array, with its type.
 func Member(m *wasm.Module, owner wasm.Index, n int) string {
 	def, name := &m.Types[owner], Owner(m, wasm.TypeOwner(owner))

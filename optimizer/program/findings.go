@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"wattle/analysis/diag"
+	"wattle/analysis/facts"
+	"wattle/analysis/spell"
 	"wattle/analysis/wasm"
 )
 
@@ -118,3 +120,80 @@ func (o *Outcome) Explain(owner wasm.Owner) []Finding { return o.Findings[owner]
 
 // Rewrite returns the changed program.
 func (o *Outcome) Rewrite(context.Context) *Program { return o.After }
+
+// Use is a use of a type, and the item whose code has it.
+type Use struct {
+	*facts.TypeUse
+	In wasm.Owner
+}
+
+// TypeUses yields the uses of types in every summary.
+func (p *Program) TypeUses(yield func(Use) bool) {
+	for _, code := range p.Summaries {
+		for n := range code.Summary.Uses {
+			if !yield(Use{&code.Summary.Uses[n], code.Owner}) {
+				return
+			}
+		}
+	}
+}
+
+// Because returns a reason that starts with the instruction and where it is, as in "ref.cast in $f".
+func (u Use) Because(m *wasm.Module, format string, code ...string) Reason {
+	return Because(u.In.Instr(u.Origin), "%s in %s "+format, append([]string{u.Op.String(), spell.Brief(m, u.In)}, code...)...)
+}
+
+// Users lists the items with a use of a type that is wanted.
+func (p *Program) Users(wanted func(*facts.TypeUse) bool) (owners []wasm.Owner) {
+	for use := range p.TypeUses {
+		if n := len(owners); (n == 0 || owners[n-1] != use.In) && wanted(use.TypeUse) {
+			owners = append(owners, use.In)
+		}
+	}
+	return owners
+}
+
+// TypeName spells a defined type.
+func (p *Program) TypeName(i wasm.Index) string { return spell.Brief(p.Module, wasm.TypeOwner(i)) }
+
+// Count adds one to each kind of change that applies.
+func (t Tally) Count(applies ...bool) {
+	for n, does := range applies {
+		if does {
+			t[n].N++
+		}
+	}
+}
+
+// Report is what a pass on code has to say of one function.
+type Report struct {
+	Change   *Change
+	Counts   Tally
+	findings []Finding
+}
+
+// Found adds a finding, and how many changes of the first kind it stands for.
+func (r *Report) Found(finding Finding, changes int) {
+	r.findings = append(r.findings, finding)
+	r.Counts[0].N += changes
+}
+
+// PerFunction runs a pass that works on one function at a time, and counts the kinds of change in an empty tally.
+func PerFunction(ctx context.Context, p *Program, a Assumptions, kinds Tally, work func(*Worker, *Report)) *Outcome {
+	o, changes := &Outcome{Counts: kinds, Findings: map[wasm.Owner][]Finding{}}, map[wasm.Owner]*Change{}
+	owners := p.Holders(a.Only, wasm.FuncSpace)
+	for n, report := range Map(ctx, p, owners, func(w *Worker) Report {
+		report := Report{Counts: slices.Clone(kinds)}
+		work(w, &report)
+		return report
+	}) {
+		if report.findings != nil {
+			o.Findings[owners[n]] = report.findings
+		}
+		if report.Change != nil && !report.Counts.Empty() {
+			changes[owners[n]], o.Counts = report.Change, report.Counts.Plus(o.Counts)
+		}
+	}
+	o.After = p.With(p.Module, changes)
+	return o
+}

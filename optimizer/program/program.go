@@ -115,13 +115,13 @@ func (p *Program) Under(profile wasm.Profile) *Program {
 // Worker holds one body, and the memory for working on it.
 type Worker struct {
 	*Program
-	Owner wasm.Owner
-	Body  wasm.Body
+	Owner   wasm.Owner
+	Body    wasm.Body
+	Builder facts.Builder
 
 	checker validate.Checker
 	trace   validate.Trace
 	traced  bool
-	builder facts.Builder
 }
 
 // Load makes w hold an item's code.
@@ -190,7 +190,7 @@ func (p *Program) Summarized(ctx context.Context) (*Program, error) {
 	slices.SortFunc(owners, wasm.Owner.Compare)
 	next := *p
 	next.Summaries = slices.DeleteFunc(Map(ctx, p, owners, func(w *Worker) facts.Code {
-		return facts.Code{Owner: w.Owner, Summary: w.builder.Summarize(w.Context, w.Owner, &w.Body)}
+		return facts.Code{Owner: w.Owner, Summary: w.Builder.Summarize(w.Context, w.Owner, &w.Body)}
 	}), func(code facts.Code) bool { return code.Summary == nil })
 	return &next, ctx.Err()
 }

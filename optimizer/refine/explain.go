@@ -41,6 +41,8 @@ func (f *Findings) Field(owner wasm.Index, field int) Finding {
 		finding.Reasons = f.visibility.Why(owner)
 	case finding.Verdict == PublicParent:
 		finding.Reasons = append(f.inherited("A mutable field has the type that it has in %s", holder, field), f.visibility.Why(holder)...)
+	case f.flows != nil:
+		finding.Reasons = f.flowReasons(owner, field)
 	case f.cells[s.holder].value != wasm.Bottom:
 		finding.Reasons = f.decidingWrites(owner, field)
 	case finding.Verdict == Refinable:
@@ -90,7 +92,7 @@ func (f *Findings) decidingWrites(owner wasm.Index, field int) []program.Reason 
 			total++
 			w := bodyWrite{write, code.Owner, f.bound(body, write.Value)}
 			if write.Kind == facts.Copy {
-				w.bound = f.refined(code.Summary.Nodes[write.Value.Node].Type, 0)
+				w.bound = f.refined(code.Summary.Nodes[write.Value.Node].Index, 0)
 			}
 			if !f.Types.Sub(w.bound, f.join(deciding)) {
 				deciding = f.withoutNeedless(append(deciding, w))
@@ -125,15 +127,14 @@ func (f *Findings) withoutNeedless(writes []bodyWrite) []bodyWrite {
 	return writes
 }
 
+func (f *Findings) where(owner wasm.Owner) string { return spell.Brief(f.Module, owner) }
+
 func (f *Findings) describeWrite(w bodyWrite, owner wasm.Index) program.Reason {
 	instr := w.Op.String()
 	if w.Type != owner {
 		instr += " " + f.typeName(w.Type)
 	}
-	at, where, what := w.in.Instr(w.Origin), spell.Owner(f.Module, w.in), spell.TypesOf(f.Module).Type(w.bound)
-	if name := f.Module.Item(w.in.Space, w.in.Index).Name; name != "" {
-		where = spell.ID(name)
-	}
+	at, where, what := w.in.Instr(w.Origin), f.where(w.in), spell.TypesOf(f.Module).Type(w.bound)
 	switch {
 	case w.Kind == facts.Copy || w.Kind == facts.Segment:
 		return program.Because(at, "%s in %s copies elements of type %s", instr, where, what)

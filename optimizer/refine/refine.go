@@ -28,14 +28,16 @@ type Findings struct {
 	firstSlot  []int32 // by canonical type
 	firstNode  []int32 // by body: the cell of its first node
 	cells      []cell  // the slots, then the nodes
+	flows      *solver // that decided the slots, if it followed values through the whole program
 }
 
 type slot struct {
 	owner    wasm.Index
 	declared wasm.Type
 	refined  wasm.Type
-	parent   int32 // the slot that it inherits, or noSlot
-	holder   int32 // where its contents are kept: mutable fields share their parent's
+	fallback wasm.Type // its type if it is frozen or never written
+	parent   int32     // the slot that it inherits, or noSlot
+	holder   int32     // where its contents are kept: mutable fields share their parent's
 	frozen   bool
 }
 
@@ -45,12 +47,15 @@ const noSlot = -1
 func Analyze(_ context.Context, p *program.Program, assumptions program.Assumptions) program.Findings {
 	f := &Findings{Program: p, visibility: visibility.Of(p, assumptions.ClosedWorld)}
 	f.laySlots()
-	s := newSolver(f)
+	f.solve(newSolver(f))
+	return f
+}
+
+func (f *Findings) solve(s *solver) {
 	for again := true; again; again = f.widenCopyTargets(s) {
 		s.run()
 		f.decide()
 	}
-	return f
 }
 
 func (f *Findings) laySlots() {
@@ -59,8 +64,8 @@ func (f *Findings) laySlots() {
 		f.firstSlot[i] = int32(len(f.slots))
 		parent, hasParent := f.Types.Parent(i)
 		for n, field := range f.Module.Types[i].Fields {
-			s := slot{owner: i, declared: field.Type, parent: noSlot, holder: int32(len(f.slots))}
-			s.frozen = !field.Type.IsRef() || f.visibility.Public(i)
+			s := slot{owner: i, declared: field.Type, fallback: field.Type, parent: noSlot, holder: int32(len(f.slots))}
+			s.frozen = !field.Type.IsRef() || f.visibility.Public(i) || f.Writable(field.Type) != field.Type
 			if hasParent && n < len(f.Module.Types[parent].Fields) {
 				if s.parent = f.slot(parent, uint32(n)); field.Mutable {
 					s.holder, s.frozen = f.slots[s.parent].holder, f.slots[s.parent].frozen
@@ -90,13 +95,13 @@ func (f *Findings) decide() {
 		s := &f.slots[n]
 		switch contents := f.cells[s.holder].value; {
 		case s.frozen:
-			s.refined = s.declared
+			s.refined = s.fallback
 		case contents != wasm.Bottom:
-			s.refined = contents
+			s.refined = f.Writable(contents)
 		case s.parent != noSlot:
-			s.refined = f.Types.Meet(s.declared, f.slots[s.parent].refined)
+			s.refined = f.Types.Meet(s.fallback, f.slots[s.parent].refined)
 		default:
-			s.refined = s.declared
+			s.refined = s.fallback
 		}
 	}
 }
@@ -109,8 +114,8 @@ func (f *Findings) widenCopyTargets(s *solver) (widened bool) {
 			if write.Kind != facts.Copy {
 				continue
 			}
-			if source := f.refined(code.Summary.Nodes[write.Value.Node].Type, 0); !f.Types.Sub(source, f.refined(write.Type, 0)) {
-				s.raise(f.holder(write.Type, 0), source)
+			if source := f.refined(code.Summary.Nodes[write.Value.Node].Index, 0); !f.Types.Sub(source, f.refined(write.Type, 0)) {
+				s.raise(f.holder(write.Type, 0), source, noCause)
 				widened = true
 			}
 		}

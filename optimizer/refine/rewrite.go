@@ -31,7 +31,9 @@ func (f *Findings) Rewrite(ctx context.Context) *program.Program {
 	return f.With(repair.Redefine(f.Context, m), f.Program.Rewrite(ctx, owners, func(w *program.Worker) *program.Change {
 		patch := repair.NewPatch(w)
 		for _, n := range repairs[w.Owner] {
-			if n.code != nil {
+			if n.ofOperand {
+				patch.OnOperand(n.instr, int(n.immediate), n.code...)
+			} else if n.code != nil {
 				patch.After(n.instr, n.code...)
 			} else {
 				patch.Edit(n.instr).A = n.immediate
@@ -54,6 +56,7 @@ type narrowing struct {
 	instr     int32
 	immediate uint32
 	code      []wasm.Instr
+	ofOperand bool // the code is for the operand that immediate counts
 }
 
 // demand asks that a value validate as a type that is known to hold it.
@@ -69,8 +72,13 @@ func (f *Findings) repairs(body int) (patch []narrowing) {
 	summary := f.Summaries[body].Summary
 	var demands []demand
 	for _, write := range summary.Writes {
-		if write.Kind == facts.Operand && write.Value.Node != facts.Fixed {
-			demands = append(demands, demand{write.Value, f.refined(write.Type, write.Field)})
+		if !f.narrows(f.slots[f.slot(write.Type, write.Field)]) {
+			continue
+		}
+		if want := f.refined(write.Type, write.Field); f.needsCast(body, write) {
+			patch = append(patch, narrowing{write.Instr, uint32(write.Operand), repair.Narrow(f.Types, write.Value.Type, want), true})
+		} else if write.Kind == facts.Operand && write.Value.Node != facts.Fixed {
+			demands = append(demands, demand{write.Value, want})
 		}
 	}
 	narrowed := map[int32]wasm.Type{}
@@ -83,7 +91,7 @@ func (f *Findings) repairs(body int) (patch []narrowing) {
 		has, seen := narrowed[d.Node]
 		if !seen {
 			if has = node.Static; node.Kind == facts.Read {
-				has = f.refined(node.Type, node.Field)
+				has = f.refined(node.Index, node.N)
 			}
 		}
 		if f.Types.Sub(has, d.want) {
@@ -98,6 +106,11 @@ func (f *Findings) repairs(body int) (patch []narrowing) {
 		}
 	}
 	return patch
+}
+
+// needsCast reports whether no narrowing of the types on its way makes a written value fit.
+func (f *Findings) needsCast(body int, write facts.Write) bool {
+	return f.flows != nil && write.Kind == facts.Operand && !f.Types.Sub(f.bound(body, write.Value), f.refined(write.Type, write.Field))
 }
 
 // narrow meets a demand at its node. It returns the node's new type, and what its inputs must then have.

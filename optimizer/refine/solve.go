@@ -9,7 +9,10 @@ import (
 type cell struct {
 	value wasm.Type
 	edges int32 // one more than the first edge to a cell that depends on it
+	cause int32 // the cell that first gave it a value
 }
+
+const noCause, noBody = -1, -1
 
 type edge struct{ to, next int32 }
 
@@ -18,6 +21,7 @@ type solver struct {
 	*Findings
 	edges   []edge
 	nodes   []nodeState // by cell, after the slots
+	places  map[facts.Place]int32
 	pending []int32
 }
 
@@ -28,7 +32,7 @@ type nodeState struct {
 }
 
 func newSolver(f *Findings) *solver {
-	s := &solver{Findings: f}
+	s := &solver{Findings: f, places: map[facts.Place]int32{}}
 	f.firstNode = make([]int32, len(f.Summaries))
 	for body, code := range f.Summaries {
 		f.firstNode[body] = int32(len(f.slots) + len(s.nodes))
@@ -42,7 +46,7 @@ func newSolver(f *Findings) *solver {
 	}
 	for n, slot := range f.slots {
 		if slot.frozen {
-			f.cells[n].value = slot.declared
+			f.cells[n] = cell{value: slot.fallback, cause: noCause}
 		} else if slot.parent != noSlot && slot.holder == int32(n) {
 			s.connect(int32(n), slot.parent)
 		}
@@ -52,15 +56,25 @@ func newSolver(f *Findings) *solver {
 	}
 	for body, code := range f.Summaries {
 		for _, write := range code.Summary.Writes {
-			s.feed(body, write.Value, f.holder(write.Type, write.Field))
+			if holder := f.holder(write.Type, write.Field); !f.slots[holder].frozen {
+				s.feed(body, write.Value, holder)
+			}
+		}
+		for _, feed := range code.Summary.Feeds {
+			s.feed(body, feed.Value, s.place(feed.To))
 		}
 	}
 	return s
 }
 
 func (s *solver) connectNode(at int32, node nodeState) {
-	if node.Kind == facts.Null {
-		s.raise(at, s.Types.Bottom(node.Static).OrNull())
+	switch node.Kind {
+	case facts.Null:
+		s.raise(at, s.Types.Bottom(node.Static).OrNull(), noCause)
+	case facts.Source:
+		s.raise(at, node.Static, noCause)
+	case facts.Load:
+		s.connect(s.place(node.Place), at)
 	}
 	for _, input := range s.Summaries[node.body].Summary.InputsOf(node.Node) {
 		s.feed(int(node.body), input, at)
@@ -75,26 +89,29 @@ func (s *solver) connect(from, to int32) {
 // feed makes a value in a body an input of a cell.
 func (s *solver) feed(body int, value facts.Value, to int32) {
 	if value.Node == facts.Fixed {
-		s.receive(to, value.Type)
+		s.receive(to, value.Type, noCause)
 	} else {
 		s.connect(s.firstNode[body]+value.Node, to)
 	}
 }
 
-func (s *solver) raise(at int32, t wasm.Type) {
+func (s *solver) raise(at int32, t wasm.Type, cause int32) {
 	if c := &s.cells[at]; !s.Types.Sub(t, c.value) {
+		if c.value == wasm.Bottom {
+			c.cause = cause
+		}
 		c.value = s.Types.Join(c.value, t)
 		s.pending = append(s.pending, at)
 	}
 }
 
 // receive updates a cell after its input became t.
-func (s *solver) receive(at int32, t wasm.Type) {
+func (s *solver) receive(at int32, t wasm.Type, cause int32) {
 	if t == wasm.Bottom {
 		return
 	}
 	if int(at) < len(s.slots) {
-		s.raise(at, t)
+		s.raise(at, t, cause)
 		return
 	}
 	switch node := &s.nodes[int(at)-len(s.slots)]; node.Kind {
@@ -102,19 +119,19 @@ func (s *solver) receive(at int32, t wasm.Type) {
 		if !t.HasIndex() { // it can only be null, so the read traps
 			return
 		}
-		if holder := s.holder(t.Index(), node.Field); holder != node.reading {
+		if holder := s.holder(t.Index(), node.N); holder != node.reading {
 			node.reading = holder
 			s.connect(holder, at)
-			s.raise(at, s.cells[holder].value)
+			s.raise(at, s.cells[holder].value, holder)
 		}
 	case facts.NonNull:
-		s.raise(at, t.NonNull())
-	case facts.Cast:
-		s.raise(at, s.Types.Meet(node.Static, t))
+		s.raise(at, t.NonNull(), cause)
+	case facts.Cast, facts.Load:
+		s.raise(at, s.Types.Meet(node.Static, t), cause)
 	case facts.Convert:
-		s.raise(at, node.Static.WithNull(t.Nullable()))
+		s.raise(at, node.Static.WithNull(t.Nullable()), cause)
 	default:
-		s.raise(at, t)
+		s.raise(at, t, cause)
 	}
 }
 
@@ -124,9 +141,9 @@ func (s *solver) run() {
 		s.pending = s.pending[:len(s.pending)-1]
 		for e := s.cells[from].edges; e != 0; e = s.edges[e-1].next {
 			if int(from) < len(s.slots) { // contents go as they are, to a parent or a reader
-				s.raise(s.edges[e-1].to, s.cells[from].value)
+				s.raise(s.edges[e-1].to, s.cells[from].value, from)
 			} else {
-				s.receive(s.edges[e-1].to, s.cells[from].value)
+				s.receive(s.edges[e-1].to, s.cells[from].value, from)
 			}
 		}
 	}

@@ -45,6 +45,10 @@ func (c *coder) locals(owner wasm.Owner) {
 		return
 	}
 	params := len(c.before.Types[c.before.Item(owner.Space, owner.Index).Sig].Params)
+	if len(locals) == 0 {
+		c.eraseLocals()
+		return
+	}
 	for _, mark := range c.Marks {
 		n := int(mark.N) + c.header.UnwrittenParams(c.Chunk.Index, c.Field) - params
 		if mark.Part == wasm.MemberTypePart && n >= 0 && old[n] != locals[n] {
@@ -57,6 +61,14 @@ func (c *coder) locals(owner wasm.Owner) {
 	}
 	for n := len(old); n < len(locals); n++ {
 		c.editor.place(c.Chunk, pos, separator+spell.Clause("local", spell.Naming(c.change.LocalName(wasm.Index(params+n)), ""), c.Symbols.Names.Type(locals[n])))
+	}
+}
+
+func (c *coder) eraseLocals() {
+	for t, token := range c.tokens[:c.first] {
+		if token.Kind == syntax.Open && c.word(t) == "local" {
+			c.eraseLine(c.Chunk, wasm.Span{Start: uint32(token.Start), End: uint32(c.tokens[token.partner].End)})
+		}
 	}
 }
 

@@ -5,29 +5,42 @@ import (
 	"wattle/analysis/wasm"
 )
 
-// Start returns the first instruction of the expression that ends at last: the shortest run
-// that needs nothing from the stack before it. It may hold statements between operands.
+// Start returns the first instruction of the expression that ends at last: the run that needs nothing
+// from the stack before it, and leaves only the results of last. It may hold statements between operands.
 func (p *Patch) Start(last int32) (first int32, ok bool) {
+	if p.starts == nil {
+		p.findStarts()
+	}
+	return p.starts[last], p.starts[last] != validate.NoInstr
+}
+
+func (p *Patch) findStarts() {
 	trace := p.Trace()
-	first = last
-	for at := last; at >= first; at-- {
-		if op := p.Body.Instrs[at].Op; op.Closes() {
-			at = trace.Opener(at)
-			first = min(first, at)
-		} else if op.Opens() || op.Continues() {
-			return 0, false
+	p.starts = make([]int32, trace.Len())
+	for at := range trace.Len() {
+		if opener := trace.Opener(at); opener != at {
+			p.starts[at] = p.starts[opener]
+			continue
 		}
-		for _, operand := range trace.Operands(at) {
-			if operand.From == validate.NoInstr {
-				return 0, false
+		p.starts[at] = at
+		if p.Body.Instrs[at].Op.Continues() {
+			p.starts[at] = validate.NoInstr
+			continue
+		}
+		for operands := trace.Operands(at); len(operands) > 0; {
+			from := operands[0].From
+			if from == validate.NoInstr || trace.End(from) > at || p.starts[trace.End(from)] == validate.NoInstr {
+				p.starts[at] = validate.NoInstr
+				break
 			}
-			first = min(first, operand.From)
-			if from := p.Body.Instrs[operand.From].Op; from.Opens() && trace.End(operand.From) > at {
-				return 0, false
+			given := len(trace.Results(trace.End(from)))
+			if given > len(operands) || operands[given-1].From != from {
+				p.starts[at] = validate.NoInstr
+				break
 			}
+			p.starts[at], operands = min(p.starts[at], p.starts[trace.End(from)]), operands[given:]
 		}
 	}
-	return first, true
 }
 
 // Alone returns the run of instructions that gives operand n of an instruction, and leaves nothing else.
@@ -35,14 +48,27 @@ func (p *Patch) Alone(instr int32, n int) (first, last int32, ok bool) {
 	if last, ok = p.Producer(instr, n); ok {
 		first, ok = p.Start(last)
 	}
-	if !ok {
-		return 0, 0, false
+	return first, last, ok
+}
+
+// Take removes a run of instructions, and returns them with their changes, for use in another place.
+func (p *Patch) Take(first, last int32) (code []wasm.Instr) {
+	for at := first; at <= last; at++ {
+		e := p.edits[at]
+		switch {
+		case e == nil:
+			code = append(code, p.Body.Instrs[at])
+		case e.replaced:
+			code = append(append(append(code, e.before...), e.instead...), e.after...)
+		default:
+			code = append(append(append(code, e.before...), p.Body.Instrs[at]), e.after...)
+		}
 	}
-	height := 0
-	for at := first; at <= last; at = p.Trace().End(at) + 1 {
-		height += len(p.Trace().Results(p.Trace().End(at))) - len(p.Trace().Operands(at))
+	for n := range code {
+		code[n] = code[n].Moved()
 	}
-	return first, last, height == 1
+	p.Delete(first, last)
+	return code
 }
 
 // DeleteDead removes the code from an instruction up to the end of its arm, and returns that end.

@@ -18,6 +18,7 @@ type Patch struct {
 	locals []wasm.Type // added
 	free   []uint32    // scratch locals that are not in use
 	heirs  map[uint32]uint32
+	starts []int32 // of the expression that ends at each instruction
 }
 
 type edit struct {

@@ -11,12 +11,12 @@ func (v *Visibility) Why(i wasm.Index) (chain []program.Reason) {
 	m := v.program.Module
 	name := func(heap wasm.Type) string {
 		if !heap.HasIndex() {
-			return heap.Builtin().Shorthand
+			return spell.TypesOf(m).Type(heap.OrNull())
 		}
 		if m.Types[heap.Index()].Name == "" {
 			return spell.Owner(m, wasm.TypeOwner(heap.Index()))
 		}
-		return spell.TypesOf(m).Heap(heap)
+		return spell.TypesOf(m)(heap.Index())
 	}
 	for c := v.public[v.program.Types.Canonical(i)]; c != nil; c = c.from {
 		subject, how := c.subject, c.how
@@ -60,4 +60,13 @@ func boundary(m *wasm.Module, owner wasm.Owner) string {
 		return "import " + spell.String(from.Module) + " " + spell.String(from.Name)
 	}
 	return spell.Owner(m, owner)
+}
+
+// Obstacle is the finding that a type cannot change because it is public.
+func (v *Visibility) Obstacle(i wasm.Index, format string) program.Finding {
+	owner := wasm.TypeOwner(i)
+	return program.Finding{
+		Reason:   program.Because(owner.Part(wasm.NamePart), format, spell.Owner(v.program.Module, owner)),
+		Obstacle: "the host can observe the type", Why: func() []program.Reason { return v.Why(i) },
+	}
 }

@@ -65,6 +65,9 @@ func roots(p *program.Program) (causes []*cause) {
 			t = wasm.RefTo(item.Sig)
 		}
 		if t.IsRef() {
+			if space == wasm.TagSpace || space == wasm.FuncSpace && (item.Import == nil || item.Exact) {
+				t = t.Exact()
+			}
 			causes = append(causes, &cause{how: atBoundary, subject: t.NonNull(), at: at})
 		}
 	}
@@ -73,7 +76,7 @@ func roots(p *program.Program) (causes []*cause) {
 	}
 	for space := wasm.FuncSpace; space.External(); space++ {
 		for i := range p.Module.Items[space] {
-			if item := &p.Module.Items[space][i]; item.Import != nil && !item.Import.IsCallWithoutEffects() {
+			if item := &p.Module.Items[space][i]; item.Import != nil && !item.Removed && !item.Import.IsCallWithoutEffects() {
 				add(space, item, wasm.Owner{Space: space, Index: wasm.Index(i)}.Part(wasm.ImportPart))
 			}
 		}
@@ -127,12 +130,17 @@ type exposure struct {
 }
 
 func expose(p *program.Program, roots []*cause) []*cause {
-	e := exposure{Program: p, below: map[wasm.Type][]wasm.Type{wasm.Any: {wasm.Eq}, wasm.Eq: {wasm.Struct, wasm.Array}}}
+	e := exposure{Program: p, below: map[wasm.Type][]wasm.Type{}}
+	for _, heap := range []wasm.Type{wasm.Eq, wasm.Struct, wasm.Array} {
+		for _, heap := range []wasm.Type{heap, heap.WithShared(true)} {
+			e.below[p.Types.ParentHeap(heap)] = append(e.below[p.Types.ParentHeap(heap)], heap)
+		}
+	}
 	e.collect()
 	var queue []*cause
 	seen := map[wasm.Type]bool{}
 	reach := func(c cause) {
-		if heap := e.canonical(c.subject); !seen[heap] {
+		if heap := e.Types.Canon(c.subject); !seen[heap] {
 			seen[heap], queue = true, append(queue, new(c))
 		}
 	}
@@ -141,10 +149,10 @@ func expose(p *program.Program, roots []*cause) []*cause {
 	}
 	for n := 0; n < len(queue); n++ {
 		c := queue[n]
-		for _, sub := range e.below[e.canonical(c.subject)] {
+		for _, sub := range e.below[e.Types.Canon(c.subject)] {
 			reach(cause{how: subtype, subject: sub, from: c})
 		}
-		if c.subject == wasm.Extern {
+		if c.subject.WithShared(false) == wasm.Extern {
 			for _, convert := range e.converts {
 				reach(cause{convert.how, convert.subject, c, convert.at})
 			}
@@ -152,26 +160,26 @@ func expose(p *program.Program, roots []*cause) []*cause {
 		if !c.subject.HasIndex() {
 			continue
 		}
-		for t := range p.Module.Types[c.subject.Index()].Members {
+		def := &p.Module.Types[c.subject.Index()]
+		if def.Kind == wasm.ContKind {
+			def = p.Types.Signature(def)
+		}
+		for t := range def.Members {
 			if t.IsRef() {
 				reach(cause{how: mentioned, subject: t.NonNull(), from: c})
 			}
+		}
+		if def.Descriptor != wasm.Void {
+			reach(cause{how: mentioned, subject: def.Descriptor.ExactLike(c.subject), from: c})
 		}
 	}
 	return queue
 }
 
-func (e *exposure) canonical(heap wasm.Type) wasm.Type {
-	if heap.HasIndex() {
-		return wasm.RefTo(e.Types.Canonical(heap.Index()))
-	}
-	return heap
-}
-
 func (e *exposure) collect() {
 	for i := range e.Types.Distinct {
 		// A function type that no value has, and no cast tests for, cannot cross as a funcref.
-		if above := e.Types.ParentHeap(wasm.RefTo(i)); above != wasm.Func {
+		if above := e.Types.ParentHeap(wasm.RefTo(i)); above.WithShared(false) != wasm.Func {
 			e.below[above] = append(e.below[above], wasm.RefTo(i))
 		}
 	}
@@ -182,8 +190,9 @@ func (e *exposure) collect() {
 				e.converts = append(e.converts, &cause{how: externalized, subject: use.Type, at: code.Instr(use.Origin)})
 			case use.Kind == facts.Internalized:
 				e.converts = append(e.converts, &cause{how: internalized, subject: use.Type, at: code.Instr(use.Origin)})
-			case use.Type.HasIndex() && e.Types.Top(use.Type) == wasm.Func:
-				e.below[wasm.Func] = append(e.below[wasm.Func], use.Type)
+			case use.Kind != facts.Referenced && use.Kind != facts.Tested && use.Kind != facts.Asserted:
+			case use.Type.HasIndex() && e.Types.Top(use.Type).WithShared(false) == wasm.Func:
+				e.below[e.Types.Top(use.Type)] = append(e.below[e.Types.Top(use.Type)], use.Type.Inexact())
 			}
 		}
 	}

@@ -1,0 +1,89 @@
+package facts
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"wattle/analysis/validate"
+	"wattle/analysis/wasm"
+)
+
+func (b *Builder) findRefs() {
+	b.findGuards()
+	var ref Ref
+	mention := wasm.Mapper(func(space wasm.Space, i wasm.Index) wasm.Index {
+		if ref.Owner = (wasm.Owner{Space: space, Index: i}); space < wasm.TypeSpace {
+			if refs := b.summary.Refs; len(refs) == 0 || compareRefs(refs[len(refs)-1], ref) != 0 {
+				b.summary.Refs = append(refs, ref)
+			}
+		}
+		return i
+	})
+	for at := range b.body.Instrs {
+		if in := &b.body.Instrs[at]; in.Op.Info().Form >= wasm.IndicesForm && in.Op.Info().A != wasm.LocalSpace {
+			ref.Op, ref.Origin, ref.Guard = in.Op, in.Origin, b.guards[at]
+			mention.Instr(b.body, in)
+		}
+	}
+	slices.SortFunc(b.summary.Refs, func(x, y Ref) int { return cmp.Or(compareRefs(x, y), cmp.Compare(x.Origin.Start, y.Origin.Start)) })
+	b.summary.Refs = slices.CompactFunc(b.summary.Refs, func(x, y Ref) bool { return compareRefs(x, y) == 0 })
+
+	b.summary.Idle = !slices.ContainsFunc(b.body.Instrs, func(in wasm.Instr) bool { return in.Op != wasm.OpEnd && in.Op != nop })
+	b.summary.OnlyTraps = len(b.body.Instrs) == 2 && b.body.Instrs[0].Op == wasm.OpUnreachable
+	b.summary.JSCalled = slices.ContainsFunc(b.body.FunctionNotes(), func(note wasm.Note) bool { return note.Kind == wasm.JSCalled })
+	if b.owner.Space == wasm.ElemSpace || b.owner.Space == wasm.DataSpace {
+		b.measure(b.ctx.Module.Item(b.owner.Space, b.owner.Index))
+	}
+}
+
+var nop = wasm.Named("nop")
+
+// compareRefs keeps apart the ways to name an item that differ in what they keep alive.
+func compareRefs(a, b Ref) int {
+	way := func(r Ref) wasm.Op {
+		if r.Op == wasm.OpRefFunc || r.Op.Info().Form == wasm.IndirectForm {
+			return r.Op
+		}
+		return 0
+	}
+	if a.Owner != b.Owner {
+		return a.Compare(b.Owner)
+	}
+	return cmp.Or(cmp.Compare(a.Guard, b.Guard), cmp.Compare(way(a), way(b)))
+}
+
+// findGuards finds the constants that go straight into a field of a new struct.
+func (b *Builder) findGuards() {
+	b.guards = append(b.guards[:0], make([]int32, len(b.body.Instrs))...)
+	for at, in := range slices.Backward(b.body.Instrs) {
+		if !in.Op.Allocates() {
+			continue
+		}
+		def := &b.ctx.Module.Types[in.A]
+		for n, operand := range b.trace.Operands(int32(at)) {
+			if operand.From == validate.NoInstr || !operand.Type.IsRef() {
+				continue
+			}
+			switch from := b.body.Instrs[operand.From].Op; {
+			case from != wasm.OpRefFunc && from != wasm.OpGlobalGet && !from.Allocates() || len(b.trace.Results(operand.From)) != 1:
+			case def.Kind == wasm.ArrayKind:
+				b.guards[operand.From] = b.guards[at]
+			case n < len(def.Fields) && (in.Op == wasm.OpStructNew || in.Op == wasm.OpStructNewDesc):
+				b.summary.Guards = append(b.summary.Guards, Guard{wasm.Index(in.A), uint32(n), b.guards[at]})
+				b.guards[operand.From] = int32(len(b.summary.Guards))
+			}
+		}
+	}
+}
+
+func (b *Builder) measure(segment *wasm.Item) {
+	s, offset, elements := &b.summary, []wasm.Instr(nil), b.body.Instrs
+	if segment.Mode == wasm.Active {
+		offset, elements = wasm.CutExpression(elements)
+	}
+	s.Size, s.End = uint64(len(b.body.Data)+wasm.CountExpressions(elements)), math.MaxUint64
+	if len(offset) == 2 && offset[0].Op != wasm.OpGlobalGet && offset[0].Wide() < math.MaxUint64-s.Size {
+		s.End = offset[0].Wide() + s.Size
+	}
+}

@@ -1,0 +1,162 @@
+package facts
+
+import (
+	"cmp"
+	"slices"
+
+	"wattle/analysis/wasm"
+)
+
+func (b *Builder) use(kind UseKind, in *wasm.Instr, t, other wasm.Type, field uint32) {
+	if !t.IsRef() && !t.HasIndex() || t.IsMadeUp() || other.IsMadeUp() {
+		return
+	}
+	use := TypeUse{kind, in.Op, t.NonNull(), other.NonNull(), field, in.Origin}
+	if uses := b.summary.Uses; len(uses) == 0 || compareUses(uses[len(uses)-1], use) != 0 {
+		b.summary.Uses = append(uses, use)
+	}
+}
+
+func compareUses(a, b TypeUse) int {
+	if a.Kind != b.Kind {
+		return int(a.Kind) - int(b.Kind)
+	} else if a.Type != b.Type {
+		return cmp.Compare(a.Type, b.Type)
+	}
+	return cmp.Compare(uint64(a.Other)<<32|uint64(a.Field), uint64(b.Other)<<32|uint64(b.Field))
+}
+
+func (b *Builder) findUses() {
+	var in *wasm.Instr
+	mention := wasm.Mapper(func(space wasm.Space, i wasm.Index) wasm.Index {
+		if space == wasm.TypeSpace {
+			b.use(Mentioned, in, wasm.RefTo(i), wasm.Void, 0)
+		}
+		return i
+	})
+	in = &wasm.Instr{}
+	for _, t := range b.body.Locals {
+		mention.Type(t)
+	}
+	for at := range int32(len(b.body.Instrs)) {
+		in = &b.body.Instrs[at]
+		info := in.Op.Info()
+		if info.Form >= wasm.IndicesForm && info.A != wasm.LocalSpace && info.A != wasm.MemorySpace {
+			mention.Instr(b.body, in)
+		}
+		if !info.Fixed || info.Feature&(wasm.GC|wasm.Strings|wasm.Multibyte) != 0 {
+			b.operandUses(at, in)
+			b.instructionUses(at, in, info)
+		}
+	}
+	for _, s := range b.trace.Subtypings {
+		b.subtyping(Relied, &b.body.Instrs[s.By], s.Sub, s.Super)
+	}
+	slices.SortFunc(b.summary.Uses, func(x, y TypeUse) int { return cmp.Or(compareUses(x, y), cmp.Compare(x.Origin.Start, y.Origin.Start)) })
+	b.summary.Uses = slices.CompactFunc(b.summary.Uses, func(x, y TypeUse) bool { return compareUses(x, y) == 0 })
+}
+
+func (b *Builder) subtyping(kind UseKind, in *wasm.Instr, sub, super wasm.Type) {
+	if sub.HasIndex() && sub.Inexact().NonNull() != super.Inexact().NonNull() {
+		b.use(kind, in, sub.Inexact(), super.Inexact(), 0)
+	}
+}
+
+// operandUses records the subtypings of an instruction's operands. Some only look at a reference, and do not keep it.
+func (b *Builder) operandUses(at int32, in *wasm.Instr) {
+	operands := b.trace.Operands(at)
+	for n, operand := range operands {
+		if !operand.Type.HasIndex() {
+			continue
+		}
+		kind := Relied
+		switch in.Op.Like() {
+		case wasm.OpRefTest, wasm.OpRefCast, wasm.OpRefCastDesc:
+			kind = Required
+		case wasm.OpStructCompareExchange, wasm.OpArrayCompareExchange, wasm.OpGlobalCompareExchange, wasm.OpTableCompareExchange:
+			if n < len(operands)-1 {
+				kind = Required
+			}
+		default:
+			if in.Op.Info().Fixed {
+				kind = Required
+			}
+		}
+		if kind == Relied || operand.Want.HasIndex() {
+			b.subtyping(kind, in, operand.Type, operand.Want)
+		}
+	}
+}
+
+func (b *Builder) instructionUses(at int32, in *wasm.Instr, info *wasm.Info) {
+	operands, t := b.trace.Operands(at), wasm.RefTo(wasm.Index(in.A))
+	use := func(kind UseKind, t wasm.Type) { b.use(kind, in, t, wasm.Void, 0) }
+	member := func(kinds ...UseKind) {
+		field := uint32(0)
+		if info.B == wasm.FieldSpace {
+			field = in.B
+		}
+		for _, kind := range kinds {
+			b.use(kind, in, t, wasm.Void, field)
+		}
+	}
+	switch op := info.Like; op {
+	case wasm.OpRefTest:
+		b.use(Tested, in, wasm.Type(in.A), operands[0].Type, 0)
+	case wasm.OpRefCast, wasm.OpRefCastDesc:
+		if b.use(Asserted, in, wasm.Type(in.A), operands[0].Type, 0); op == wasm.OpRefCastDesc {
+			use(Described, wasm.Type(in.A))
+		}
+	case wasm.OpBrOnCast, wasm.OpBrOnCastFail, wasm.OpBrOnCastDesc, wasm.OpBrOnCastDescFail:
+		if b.use(Tested, in, wasm.Type(in.C), wasm.Type(in.B), 0); op >= wasm.OpBrOnCastDesc {
+			use(Described, wasm.Type(in.C))
+		}
+	case wasm.OpRefGetDesc:
+		use(Described, t)
+	case wasm.OpCallIndirect, wasm.OpReturnCallIndirect:
+		b.use(Asserted, in, t, b.ctx.Module.Items[wasm.TableSpace][in.B].Type, 0)
+		use(Called, t)
+	case wasm.OpCallRef, wasm.OpReturnCallRef, wasm.OpContNew:
+		b.called(in, operands[len(operands)-1].Type)
+	case wasm.OpCall, wasm.OpReturnCall:
+		if b.ctx.Module.Items[wasm.FuncSpace][in.A].Import.IsCallWithoutEffects() && len(operands) > 0 {
+			b.called(in, operands[len(operands)-1].Type)
+		}
+	case wasm.OpRefFunc:
+		use(Referenced, b.trace.Results(at)[0].Inexact())
+	case wasm.OpExternConvertAny:
+		use(Externalized, operands[0].Type)
+	case wasm.OpAnyConvertExtern:
+		use(Internalized, b.trace.Results(at)[0])
+	case wasm.OpStructGet, wasm.OpStructGetS, wasm.OpStructGetU, wasm.OpArrayGet, wasm.OpArrayGetS, wasm.OpArrayGetU, wasm.OpStructWait:
+		member(FieldRead)
+	case wasm.OpStructSet, wasm.OpArraySet, wasm.OpArrayFill, wasm.OpArrayInitData, wasm.OpArrayInitElem:
+		member(FieldStored)
+	case wasm.OpArrayCopy:
+		member(FieldStored)
+		use(FieldRead, wasm.RefTo(wasm.Index(in.B)))
+	default:
+		switch {
+		case op.Allocates():
+			use(Allocated, t)
+			if (op == wasm.OpStructNewDesc || op == wasm.OpStructNewDefaultDesc) && b.owner.Space != wasm.FuncSpace && operands[len(operands)-1].Type.Nullable() {
+				b.summary.MayTrap = true
+				use(Described, t)
+			}
+		case info.A == wasm.TypeSpace && info.Feature&wasm.StackSwitching == 0: // an atomic update, or an array used as memory
+			member(FieldRead, FieldStored)
+		case info.Feature == wasm.Strings:
+			for _, operand := range operands {
+				if operand.Want.NonNull() == wasm.Array && operand.Type.HasIndex() {
+					use(FieldStored, operand.Type.Inexact())
+				}
+			}
+		}
+	}
+}
+
+func (b *Builder) called(in *wasm.Instr, callee wasm.Type) {
+	if callee.IsRef() && !callee.IsMadeUp() && !b.ctx.Types.IsBottom(callee) {
+		b.use(Called, in, callee.Inexact(), wasm.Void, 0)
+	}
+}

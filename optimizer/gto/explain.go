@@ -1,0 +1,105 @@
+package gto
+
+import (
+	"wattle/analysis/spell"
+	"wattle/analysis/wasm"
+	"wattle/optimizer/program"
+)
+
+// Explain has findings for each field of a type, and for its descriptor.
+func (f *Findings) Explain(owner wasm.Owner) (list []program.Finding) {
+	if owner.Space != wasm.TypeSpace || !f.Types.Written(owner.Index) {
+		return nil
+	}
+	i, def := owner.Index, &f.Module.Types[owner.Index]
+	if f.visibility.Public(i) && len(def.Fields) > 0 {
+		return []program.Finding{f.visibility.Obstacle(i, "%s stays as it is")}
+	}
+	for n, field := range f.plan(i).fields {
+		at, member := owner.Nth(wasm.MemberTypePart, n), spell.Member(f.Module, i, n)
+		switch {
+		case !field.kept && field.readBelow.TypeUse != nil:
+			list = append(list, program.Finding{Reason: program.Because(at, "%s is read only through subtypes, which can declare it themselves", member)})
+			continue
+		case !field.kept:
+			list = append(list, program.Finding{Reason: program.Because(at, "%s is never read, and can go", member)})
+			continue
+		case def.Kind == wasm.StructKind:
+			list = append(list, f.stays(program.Because(at, "%s stays", member), i, n))
+		}
+		if f.freezes(i, n) {
+			list = append(list, program.Finding{Reason: program.Because(at, "%s is never stored to, and can be immutable", member)})
+		} else if def.Fields[n].Mutable {
+			list = append(list, f.staysMutable(program.Because(at, "%s stays mutable", member), i, n))
+		}
+	}
+	if def.Descriptor != wasm.Void {
+		list = append(list, f.explainDescriptor(i))
+	}
+	return list
+}
+
+// NeverRead reports whether no code reads a field through any type that shares it, and no host can.
+func (f *Findings) NeverRead(i wasm.Index, n int) bool {
+	return !f.plan(i).fields[n].kept && f.root(i, n).readBelow.TypeUse == nil
+}
+
+// NeverStored reports whether a mutable field can be immutable.
+func (f *Findings) NeverStored(i wasm.Index, n int) bool { return f.freezes(i, n) }
+
+// frozen explains what holds for a field because of the topmost type that has it.
+func (f *Findings) frozen(subject program.Reason, i wasm.Index, n int) (program.Finding, bool) {
+	switch root := f.root(i, n); {
+	case f.visibility.Public(root.root):
+		inherited := program.Because(wasm.TypeOwner(root.root).Nth(wasm.MemberTypePart, n), "It is inherited from %s", f.TypeName(root.root))
+		return program.Finding{Reason: subject, Obstacle: "the host can observe a supertype", Why: func() []program.Reason {
+			return append([]program.Reason{inherited}, f.visibility.Why(root.root)...)
+		}}, true
+	case root.pinned != nil:
+		return program.Finding{Reason: subject, Obstacle: "JavaScript takes a prototype from this place",
+			Why: program.Given(program.Because(*root.pinned, "An object with this descriptor can reach JavaScript here"))}, true
+	}
+	return program.Finding{}, false
+}
+
+func (f *Findings) stays(subject program.Reason, i wasm.Index, n int) program.Finding {
+	if finding, ok := f.frozen(subject, i, n); ok {
+		return finding
+	}
+	return program.Finding{Reason: subject, Obstacle: "the field is read", Why: func() []program.Reason {
+		for ; ; i, _ = f.Types.Parent(i) {
+			switch field := f.plan(i).fields[n]; {
+			case field.read.TypeUse != nil:
+				return []program.Reason{field.read.Because(f.Module, "reads it through %s", f.TypeName(i))}
+			case field.stored.TypeUse != nil && field.readBelow.TypeUse != nil:
+				return []program.Reason{
+					field.stored.Because(f.Module, "stores it through %s", f.TypeName(i)),
+					field.readBelow.Because(f.Module, "reads it through %s", f.TypeName(field.readBelow.Type.Index())),
+				}
+			}
+		}
+	}}
+}
+
+func (f *Findings) staysMutable(subject program.Reason, i wasm.Index, n int) program.Finding {
+	if finding, ok := f.frozen(subject, i, n); ok {
+		return finding
+	}
+	return program.Finding{Reason: subject, Obstacle: "the field is stored to", Why: func() []program.Reason {
+		store := f.root(i, n).storedAtAll
+		return []program.Reason{store.Because(f.Module, "stores it through %s", f.TypeName(store.Type.Index()))}
+	}}
+}
+
+func (f *Findings) explainDescriptor(i wasm.Index) program.Finding {
+	at, name := wasm.TypeOwner(i).Part(wasm.DescriptorPart), f.TypeName(i)
+	switch reason, used := f.descriptors.needs.Descriptor(i); {
+	case f.descriptors.placeholder[f.Types.Canonical(i)]:
+		return program.Finding{Reason: program.Because(at, "%s needs no descriptor; a placeholder takes its place, since subtypes need theirs", name)}
+	case f.loses(i):
+		return program.Finding{Reason: program.Because(at, "%s needs no descriptor", name)}
+	case used:
+		return program.Finding{Reason: program.Because(at, "%s keeps its descriptor", name), Obstacle: "the descriptor is used", Why: program.Given(reason())}
+	}
+	return program.Finding{Reason: program.Because(at, "%s keeps its descriptor", name), Obstacle: "a supertype or subtype uses its descriptor"}
+}

@@ -1,0 +1,186 @@
+// Package gto is the global type optimization. It makes fields and arrays that are never
+// stored to immutable, removes fields that are never read, and removes unused descriptors.
+//
+//	(type $point (struct (field $x (mut i32)) (field $unused i64)))
+//	(type $point (struct (field $x i32)))
+//
+// It is sound because every access to a private type is in the module. The operands of a
+// field that goes are still evaluated, in their order, and a store to it still traps on null.
+package gto
+
+import (
+	"context"
+	"slices"
+
+	"wattle/analysis/facts"
+	"wattle/analysis/wasm"
+	"wattle/optimizer/program"
+	"wattle/optimizer/visibility"
+)
+
+// Findings say what becomes of each field.
+type Findings struct {
+	*program.Program
+	assumptions program.Assumptions
+	visibility  *visibility.Visibility
+	plans       []plan // by canonical type
+	descriptors descriptors
+}
+
+type plan struct {
+	fields []field
+	order  []int // the fields that stay, in their new order
+}
+
+type field struct {
+	read, stored program.Use // through this very type
+	readBelow    program.Use // through it or a subtype
+	root         wasm.Index  // the topmost type that has the field
+	storedAtAll  program.Use // at the root: through any type that shares the field
+	pinned       *wasm.Site  // at the root: where JavaScript may come to see it as a prototype
+	kept         bool
+}
+
+// Analyze finds the fields that can go, or become immutable.
+func Analyze(_ context.Context, p *program.Program, a program.Assumptions) program.Findings {
+	f := &Findings{Program: p, assumptions: a, plans: make([]plan, len(p.Module.Types))}
+	f.findDescriptors()
+	for i := range p.Types.Distinct {
+		f.plans[i].fields = make([]field, len(p.Module.Types[i].Fields))
+		inherited := f.inherited(i)
+		for n := range f.plans[i].fields {
+			if f.plans[i].fields[n].root = i; n < len(inherited.fields) {
+				f.plans[i].fields[n].root = inherited.fields[n].root
+			}
+		}
+	}
+	for use := range p.TypeUses {
+		if use.Kind == facts.FieldRead || use.Kind == facts.FieldStored {
+			f.note(use)
+		}
+	}
+	for again := true; again; again = f.pinPrototypes() {
+		for i := range p.Types.Distinct {
+			f.layOut(i)
+		}
+	}
+	return f
+}
+
+func (f *Findings) plan(i wasm.Index) *plan { return &f.plans[f.Types.Canonical(i)] }
+
+func (f *Findings) inherited(i wasm.Index) *plan {
+	if parent, ok := f.Types.Parent(i); ok {
+		return f.plan(parent)
+	}
+	return &plan{}
+}
+
+func (f *Findings) root(i wasm.Index, n int) *field {
+	return &f.plan(f.plan(i).fields[n].root).fields[n]
+}
+
+func (f *Findings) note(use program.Use) {
+	i, n := use.Type.Index(), int(use.Field)
+	first := func(slot *program.Use) bool {
+		unset := slot.TypeUse == nil
+		if unset {
+			*slot = use
+		}
+		return unset
+	}
+	if use.Kind == facts.FieldStored {
+		first(&f.plan(i).fields[n].stored)
+		first(&f.root(i, n).storedAtAll)
+		return
+	}
+	first(&f.plan(i).fields[n].read)
+	for ok := true; ok && n < len(f.plan(i).fields) && first(&f.plan(i).fields[n].readBelow); {
+		i, ok = f.Types.Parent(i)
+	}
+}
+
+// layOut keeps a field that is read through the type or a supertype, or that is stored
+// through one for a subtype to read. The parent's fields come first, as it has them.
+func (f *Findings) layOut(i wasm.Index) {
+	own, inherited := &f.plans[i], f.inherited(i)
+	own.order = slices.Clone(inherited.order)
+	for n := range own.fields {
+		field := &own.fields[n]
+		if field.kept = n < len(inherited.fields) && inherited.fields[n].kept; field.kept {
+			continue
+		}
+		field.kept = f.visibility.Public(i) || f.Module.Types[i].Kind == wasm.ArrayKind || field.pinned != nil ||
+			field.read.TypeUse != nil || field.stored.TypeUse != nil && field.readBelow.TypeUse != nil
+		if field.kept {
+			own.order = append(own.order, n)
+		}
+	}
+}
+
+// freezes reports whether a field becomes immutable.
+func (f *Findings) freezes(i wasm.Index, n int) bool {
+	root := f.root(i, n)
+	return f.Module.Types[i].Fields[n].Mutable && root.storedAtAll.TypeUse == nil && root.pinned == nil && !f.visibility.Public(root.root)
+}
+
+// fields returns the new ones of a declaration.
+func (f *Findings) fields(i wasm.Index) (fields []wasm.Field) {
+	for _, n := range f.plan(i).order {
+		field := f.Module.Types[i].Fields[n]
+		if field.Mutable = field.Mutable && !f.freezes(i, n); field.Was == 0 {
+			field.Was = uint16(n + 1)
+		}
+		fields = append(fields, field)
+	}
+	return fields
+}
+
+// pinPrototypes leaves a descriptor's first field as it is, where a change would give an object a prototype or take one away.
+func (f *Findings) pinPrototypes() (pinned bool) {
+	if f.Proposals&wasm.CustomDescriptors == 0 {
+		return false
+	}
+	crossings := visibility.Crossings(f.Program)
+	for i := range f.Types.Distinct {
+		def := &f.Module.Types[i]
+		if def.Describes == wasm.Void || len(def.Fields) == 0 || f.root(i, 0).pinned != nil ||
+			!visibility.HoldsPrototype(f.Program, def.Fields) && !visibility.HoldsPrototype(f.Program, f.fields(i)) {
+			continue
+		}
+		if n := slices.IndexFunc(crossings, func(c visibility.Crossing) bool { return c.Outgoing && f.Types.Sub(def.Describes.Exact(), c.Type) }); n >= 0 {
+			f.root(i, 0).pinned, pinned = &crossings[n].At, true
+		}
+	}
+	return pinned
+}
+
+func (f *Findings) rearranges(i wasm.Index) bool {
+	own := f.plan(i)
+	return len(own.order) != len(own.fields) || !slices.IsSorted(own.order)
+}
+
+// Tally counts the changes.
+func (f *Findings) Tally() program.Tally {
+	tally := program.Tally{{Format: "removes %s", Noun: "field"}, {Format: "makes %s immutable", Noun: "field"}, {Format: "removes %s", Noun: "descriptor"}}
+	for i := range f.Types.Distinct {
+		for n, field := range f.plans[i].fields {
+			tally.Count(!field.kept, field.kept && f.freezes(i, n))
+		}
+		tally.Count(false, false, f.descriptors.lost[i])
+	}
+	return tally
+}
+
+// Touches reports whether a type would change.
+func (f *Findings) Touches(owner wasm.Owner) bool {
+	if owner.Space != wasm.TypeSpace || !f.Types.Written(owner.Index) {
+		return false
+	}
+	for n := range f.plan(owner.Index).fields {
+		if f.freezes(owner.Index, n) {
+			return true
+		}
+	}
+	return f.rearranges(owner.Index) || f.descriptors.lost[f.Types.Canonical(owner.Index)]
+}

@@ -1,0 +1,61 @@
+package gto
+
+import (
+	"context"
+	"slices"
+
+	"wattle/analysis/facts"
+	"wattle/analysis/wasm"
+	"wattle/optimizer/program"
+	"wattle/optimizer/repair"
+)
+
+// Rewrite returns the program with its types changed, and its allocations and accesses to match.
+func (f *Findings) Rewrite(ctx context.Context) *program.Program {
+	m := f.Module.Clone()
+	for i := range wasm.Index(len(m.Types)) {
+		if f.Touches(wasm.TypeOwner(i)) && !m.Types[i].Merged {
+			m.Types[i].Fields = f.fields(i)
+		}
+	}
+	f.removeDescriptors(m)
+	owners := f.Users(func(use *facts.TypeUse) bool {
+		switch use.Kind {
+		case facts.Allocated, facts.FieldRead, facts.FieldStored:
+			return f.rearranges(use.Type.Index()) || f.loses(use.Type.Index())
+		}
+		return false
+	})
+	return repair.RewriteOperands(ctx, f.Program, repair.Redefine(f.Context, m), owners, f.assumptions, func(o *repair.Operands) {
+		for at, in := range o.Body.Instrs {
+			if info := in.Op.Info(); info.B == wasm.FieldSpace {
+				f.access(o, int32(at), in)
+			} else if in.Op.Allocates() {
+				f.allocation(o, int32(at), in)
+			}
+		}
+	})
+}
+
+func (f *Findings) access(o *repair.Operands, at int32, in wasm.Instr) {
+	switch n := slices.Index(f.plan(wasm.Index(in.A)).order, int(in.B)); {
+	case n < 0:
+		o.Replace(at, o.Consume(at, 2, true)...)
+	case n != int(in.B):
+		o.Edit(at).B = uint32(n)
+	}
+}
+
+func (f *Findings) allocation(o *repair.Operands, at int32, in wasm.Instr) {
+	i := wasm.Index(in.A)
+	own := f.plan(i)
+	order, count := own.order, len(own.fields)
+	if f.loses(i) {
+		o.DropDescriptor(at)
+	} else if in.Op == wasm.OpStructNewDesc {
+		order, count = append(slices.Clip(order), count), count+1
+	}
+	if (in.Op == wasm.OpStructNew || in.Op == wasm.OpStructNewDesc) && f.rearranges(i) {
+		o.Arrange(at, count, order)
+	}
+}

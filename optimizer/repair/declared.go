@@ -1,0 +1,39 @@
+package repair
+
+import (
+	"context"
+	"slices"
+
+	"wattle/analysis/wasm"
+	"wattle/optimizer/program"
+)
+
+// KeepDeclared lets ref.func go on naming a function whose last mention outside code has been removed.
+func KeepDeclared(ctx context.Context, p *program.Program) *program.Program {
+	referenced := func(spaces ...wasm.Space) []wasm.Index {
+		return slices.Concat(program.Map(ctx, p, p.Holders(wasm.Owner{}, spaces...), func(w *program.Worker) (functions []wasm.Index) {
+			for _, in := range w.Body.Instrs {
+				if in.Op == wasm.OpRefFunc {
+					functions = append(functions, wasm.Index(in.A))
+				}
+			}
+			return functions
+		})...)
+	}
+	declared := make([]bool, len(p.Referenced))
+	for _, function := range referenced(wasm.TableSpace, wasm.GlobalSpace, wasm.ElemSpace) {
+		declared[function] = true
+	}
+	for _, export := range p.Module.Owners(wasm.ExportSpace) {
+		if export.Of == wasm.FuncSpace {
+			declared[export.Target] = true
+		}
+	}
+	if slices.Equal(declared, p.Referenced) {
+		return p
+	}
+	lost := slices.DeleteFunc(referenced(wasm.FuncSpace), func(function wasm.Index) bool { return declared[function] || !p.Referenced[function] })
+	next := p.With(p.Module.Clone(), nil)
+	next.Referenced = declared
+	return Declare(next, lost)
+}
