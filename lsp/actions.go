@@ -34,7 +34,7 @@ type target struct {
 }
 
 func (v view) target(pass *optimizer.Pass) target {
-	return target{URI: v.file.uri, Revision: v.file.revision, Module: v.module, Pass: pass.Name, ClosedWorld: v.file.Config.ClosedWorld && pass.Kind == optimizer.OnModule}
+	return target{URI: v.file.uri, Revision: v.file.revision, Module: v.module, Pass: pass.Name, ClosedWorld: v.file.Config.ClosedWorld && pass.HeedsWorld()}
 }
 
 func (v view) assumptions(t target) program.Assumptions {
@@ -46,7 +46,7 @@ func (t target) title() string {
 	switch pass := optimizer.Lookup(t.Pass); {
 	case t.Refactoring != nil:
 		return t.Refactoring.Title
-	case pass.Kind == optimizer.OnModule || pass == optimizer.RepairLeniency:
+	case pass.HeedsWorld() || pass == optimizer.RepairLeniency:
 		return t.mark(pass.Title)
 	case t.Only == wasm.Owner{}:
 		return pass.Title + " (whole module)"

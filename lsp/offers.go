@@ -14,6 +14,9 @@ import (
 // offered returns the ways in which a pass would change what is in a range. Unless the
 // user has asked, what is true of nearly every function is offered only on its first line.
 func (v view) offered(ctx context.Context, pass *optimizer.Pass, at document.Range, asked bool) ([]target, error) {
+	if pass == optimizer.TypeRefiningGUFA && !asked { // it reads the whole program
+		return nil, nil
+	}
 	if pass.Kind == optimizer.OnModule {
 		return v.worlds(ctx, pass, at)
 	}
@@ -23,6 +26,12 @@ func (v view) offered(ctx context.Context, pass *optimizer.Pass, at document.Ran
 	t, chunk := v.target(pass), v.Snapshot.Doc.ChunkAt(at.Start)
 	owner, hasCode := v.Snapshot.Header().CodeOwner(chunk.Index, chunk.Field)
 	switch {
+	case pass.Kind == optimizer.Pipeline && chunk.Kind == syntax.ModuleKind: // finding out would be running it
+		closed := t
+		closed.ClosedWorld = true
+		return slices.Compact([]target{t, closed}), nil
+	case pass.Kind == optimizer.Pipeline:
+		return nil, nil
 	case chunk.Kind == syntax.ModuleKind:
 	case hasCode && owner.Space == wasm.FuncSpace:
 		t.Only = owner

@@ -27,7 +27,7 @@ type previewReply struct {
 func (s *server) preview(ctx context.Context, run *passRun) (protocol.LSPAny, error) {
 	name := uri.Basename(run.URI)
 	reply := previewReply{
-		Title:  run.mark(fmt.Sprintf("%s: %s %s", name, run.Pass, run.outcome.Steps[0].Tally)),
+		Title:  run.mark(fmt.Sprintf("%s: %s %s", name, run.Pass, run.outcome.Tally())),
 		Source: run.URI, Apply: run.command(applyCommand, "Apply"),
 	}
 	var err error

@@ -9,7 +9,6 @@ import (
 	"wattle/analysis/binary"
 	"wattle/analysis/snapshot"
 	"wattle/analysis/validate"
-	"wattle/optimizer/convert"
 	"wattle/optimizer/program"
 	"wattle/optimizer/refine"
 )
@@ -75,6 +74,9 @@ func (o *Optimizer) summarized(ctx context.Context) (*program.Program, error) {
 // Findings returns what a pass would change.
 func (o *Optimizer) Findings(ctx context.Context, pass *Pass, assumptions program.Assumptions) (Findings, error) {
 	return o.findings.get(ctx, question{pass, assumptions}, func() (Findings, error) {
+		if pass.Kind == Pipeline {
+			return o.pipelineFindings(ctx, assumptions)
+		}
 		load := o.Program
 		if pass.Kind == OnModule {
 			load = o.summarized
@@ -94,79 +96,6 @@ func (o *Optimizer) Field(ctx context.Context, member snapshot.Member, assumptio
 		return refine.Finding{}, err
 	}
 	return findings.(*refine.Findings).Field(member.Type, member.Field), nil
-}
-
-// Step is what one pass of a list did.
-type Step struct {
-	Pass  *Pass
-	Tally program.Tally
-	After *program.Program
-}
-
-// Outcome is the program after a list of passes. It has not been written out, nor checked.
-type Outcome struct {
-	Steps         []Step
-	Before, After *program.Program
-	optimizer     *Optimizer
-}
-
-// Changed reports whether any pass had something to do.
-func (o *Outcome) Changed() bool { return o.After != o.Before }
-
-// Run applies each pass until it changes nothing.
-func (o *Optimizer) Run(ctx context.Context, passes []*Pass, assumptions program.Assumptions) (*Outcome, error) {
-	original, err := o.Program(ctx)
-	if err != nil {
-		return nil, err
-	}
-	out := &Outcome{Before: original, After: original, optimizer: o}
-	for _, pass := range passes {
-		if err := out.apply(ctx, pass, assumptions); err != nil {
-			return nil, err
-		}
-	}
-	return out, nil
-}
-
-func (o *Outcome) apply(ctx context.Context, pass *Pass, assumptions program.Assumptions) error {
-	step := Step{Pass: pass}
-	for again := true; again; again = pass.Kind != Conversion {
-		findings, err := o.analyze(ctx, pass, assumptions)
-		if err != nil {
-			return err
-		}
-		if findings.Tally().Empty() {
-			break
-		}
-		after := findings.Rewrite(ctx)
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if pass == ToStandard || pass == RepairLeniency {
-			if err := convert.Obstacle(ctx, after, assumptions.Only); err != nil {
-				return err
-			}
-		}
-		if err := verifyIdentity(o.After, after); err != nil {
-			return internal(ctx, err)
-		}
-		step.Tally, o.After = step.Tally.Plus(findings.Tally()), after
-	}
-	step.After = o.After
-	o.Steps = append(o.Steps, step)
-	return nil
-}
-
-func (o *Outcome) analyze(ctx context.Context, pass *Pass, assumptions program.Assumptions) (_ Findings, err error) {
-	if !o.Changed() {
-		return o.optimizer.Findings(ctx, pass, assumptions)
-	}
-	if pass.Kind == OnModule {
-		if o.After, err = o.After.Summarized(ctx); err != nil {
-			return nil, err
-		}
-	}
-	return pass.analyze(ctx, o.After, assumptions), ctx.Err()
 }
 
 func internal(ctx context.Context, cause error) error {

@@ -15,6 +15,7 @@ import (
 	"wattle/analysis/source"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/convert"
+	"wattle/optimizer/pack"
 	"wattle/optimizer/program"
 	"wattle/optimizer/render"
 )
@@ -97,7 +98,7 @@ func (o *Outcome) printed(ctx context.Context) (*Text, error) {
 // Binary returns the outcome in the binary format, which has no dialects.
 func (o *Outcome) Binary(ctx context.Context) ([]byte, error) {
 	p := o.final()
-	data, err := encode(ctx, p)
+	data, err := o.encode(ctx, p, slices.ContainsFunc(o.Steps, func(s Step) bool { return !s.Tally.Empty() && s.Pass.Kind != Conversion }))
 	if err != nil || !o.Changed() && !isDialect(p) {
 		return data, err
 	}
@@ -109,6 +110,23 @@ func (o *Outcome) Binary(ctx context.Context) ([]byte, error) {
 
 func isDialect(p *program.Program) bool {
 	return p.Profile.Lenient() || slices.ContainsFunc(p.Module.Items[wasm.FuncSpace], func(function wasm.Item) bool { return function.Poppy })
+}
+
+type encoding struct {
+	*program.Version
+	packed bool
+}
+
+func (o *Outcome) encode(ctx context.Context, p *program.Program, packed bool) ([]byte, error) {
+	return o.encoded.get(ctx, encoding{p.Version, packed}, func() (_ []byte, err error) {
+		if packed && p.Uses&wasm.GC != 0 {
+			if p, err = o.summarized(ctx, p); err != nil {
+				return nil, err
+			}
+			p = pack.Types(p, o.assumptions)
+		}
+		return encode(ctx, p)
+	})
 }
 
 func encode(ctx context.Context, p *program.Program) ([]byte, error) {

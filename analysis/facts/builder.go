@@ -19,7 +19,8 @@ type Builder struct {
 	nodeOf  []int32 // for each instruction, one more than its node
 	throws  []int32 // for each instruction, how many before it may throw
 	guards  []int32 // for each instruction
-	flows   *flows  // nil unless values are followed through locals and calls
+	seen    seen
+	flows   *flows // nil unless values are followed through locals and calls
 }
 
 // Summarize returns the summary of a body in a valid module.

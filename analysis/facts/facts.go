@@ -115,6 +115,7 @@ type TypeUse struct {
 	Type   wasm.Type // a heap type
 	Other  wasm.Type
 	Field  uint32
+	Count  uint32 // of those that are alike
 	Origin wasm.Span
 }
 

@@ -1,7 +1,6 @@
 package facts
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -11,12 +10,20 @@ import (
 
 func (b *Builder) findRefs() {
 	b.findGuards()
+	b.seen.reset()
 	var ref Ref
 	mention := wasm.Mapper(func(space wasm.Space, i wasm.Index) wasm.Index {
-		if ref.Owner = (wasm.Owner{Space: space, Index: i}); space < wasm.TypeSpace {
-			if refs := b.summary.Refs; len(refs) == 0 || compareRefs(refs[len(refs)-1], ref) != 0 {
-				b.summary.Refs = append(refs, ref)
-			}
+		if space >= wasm.TypeSpace {
+			return i
+		}
+		// A reference to a function keeps less alive than a call does.
+		key := [2]uint64{uint64(i)<<8 | uint64(space), uint64(ref.Guard) << 1}
+		if ref.Op == wasm.OpRefFunc {
+			key[1]++
+		}
+		if _, seen := b.seen.find(key, 0); !seen {
+			ref.Owner = wasm.Owner{Space: space, Index: i}
+			b.summary.Refs = append(b.summary.Refs, ref)
 		}
 		return i
 	})
@@ -26,8 +33,6 @@ func (b *Builder) findRefs() {
 			mention.Instr(b.body, in)
 		}
 	}
-	slices.SortFunc(b.summary.Refs, func(x, y Ref) int { return cmp.Or(compareRefs(x, y), cmp.Compare(x.Origin.Start, y.Origin.Start)) })
-	b.summary.Refs = slices.CompactFunc(b.summary.Refs, func(x, y Ref) bool { return compareRefs(x, y) == 0 })
 
 	b.summary.Idle = !slices.ContainsFunc(b.body.Instrs, func(in wasm.Instr) bool { return in.Op != wasm.OpEnd && in.Op != nop })
 	b.summary.OnlyTraps = len(b.body.Instrs) == 2 && b.body.Instrs[0].Op == wasm.OpUnreachable
@@ -38,20 +43,6 @@ func (b *Builder) findRefs() {
 }
 
 var nop = wasm.Named("nop")
-
-// compareRefs keeps apart the ways to name an item that differ in what they keep alive.
-func compareRefs(a, b Ref) int {
-	way := func(r Ref) wasm.Op {
-		if r.Op == wasm.OpRefFunc || r.Op.Info().Form == wasm.IndirectForm {
-			return r.Op
-		}
-		return 0
-	}
-	if a.Owner != b.Owner {
-		return a.Compare(b.Owner)
-	}
-	return cmp.Or(cmp.Compare(a.Guard, b.Guard), cmp.Compare(way(a), way(b)))
-}
 
 // findGuards finds the constants that go straight into a field of a new struct.
 func (b *Builder) findGuards() {

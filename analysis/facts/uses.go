@@ -1,32 +1,21 @@
 package facts
 
-import (
-	"cmp"
-	"slices"
-
-	"wattle/analysis/wasm"
-)
+import "wattle/analysis/wasm"
 
 func (b *Builder) use(kind UseKind, in *wasm.Instr, t, other wasm.Type, field uint32) {
 	if !t.IsRef() && !t.HasIndex() || t.IsMadeUp() || other.IsMadeUp() {
 		return
 	}
-	use := TypeUse{kind, in.Op, t.NonNull(), other.NonNull(), field, in.Origin}
-	if uses := b.summary.Uses; len(uses) == 0 || compareUses(uses[len(uses)-1], use) != 0 {
-		b.summary.Uses = append(uses, use)
+	use := TypeUse{kind, in.Op, t.NonNull(), other.NonNull(), field, 1, in.Origin}
+	if n, seen := b.seen.find([2]uint64{uint64(use.Type)<<32 | uint64(use.Other), uint64(field)<<8 | uint64(kind)}, len(b.summary.Uses)); seen {
+		b.summary.Uses[n].Count++
+	} else {
+		b.summary.Uses = append(b.summary.Uses, use)
 	}
-}
-
-func compareUses(a, b TypeUse) int {
-	if a.Kind != b.Kind {
-		return int(a.Kind) - int(b.Kind)
-	} else if a.Type != b.Type {
-		return cmp.Compare(a.Type, b.Type)
-	}
-	return cmp.Compare(uint64(a.Other)<<32|uint64(a.Field), uint64(b.Other)<<32|uint64(b.Field))
 }
 
 func (b *Builder) findUses() {
+	b.seen.reset()
 	var in *wasm.Instr
 	mention := wasm.Mapper(func(space wasm.Space, i wasm.Index) wasm.Index {
 		if space == wasm.TypeSpace {
@@ -52,8 +41,6 @@ func (b *Builder) findUses() {
 	for _, s := range b.trace.Subtypings {
 		b.subtyping(Relied, &b.body.Instrs[s.By], s.Sub, s.Super)
 	}
-	slices.SortFunc(b.summary.Uses, func(x, y TypeUse) int { return cmp.Or(compareUses(x, y), cmp.Compare(x.Origin.Start, y.Origin.Start)) })
-	b.summary.Uses = slices.CompactFunc(b.summary.Uses, func(x, y TypeUse) bool { return compareUses(x, y) == 0 })
 }
 
 func (b *Builder) subtyping(kind UseKind, in *wasm.Instr, sub, super wasm.Type) {

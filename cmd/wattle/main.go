@@ -26,7 +26,7 @@ func main() {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(checkCommand(), optCommand(), fmtCommand(), buildCommand(), printCommand(), lspCommand())
+	root.AddCommand(checkCommand(), optCommand(), explainCommand(), fmtCommand(), buildCommand(), printCommand(), lspCommand())
 	switch err := root.Execute(); {
 	case errors.Is(err, errInput):
 		os.Exit(1)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,7 +25,7 @@ func optCommand() *cobra.Command {
 	}
 	var r run
 	o, output, flags := newOptions(cmd, true), outputFlag(cmd), cmd.Flags()
-	passFlags(cmd, &r.passes)
+	passFlags(cmd, optimizer.Passes, &r.passes)
 	diff, inPlace := flags.Bool("diff", false, "print the changes as a unified diff"), flags.Bool("write", false, "write the result over FILE")
 	flags.BoolVarP(&r.quiet, "quiet", "q", false, "do not report what each pass did")
 	cmd.MarkFlagsMutuallyExclusive("output", "diff", "write")
@@ -55,9 +56,9 @@ func optCommand() *cobra.Command {
 }
 
 // passFlags adds a flag for each pass. Each use of one adds to a list.
-func passFlags(cmd *cobra.Command, passes *[]*optimizer.Pass) {
-	for _, pass := range optimizer.Passes {
-		cmd.Flags().BoolFunc(pass.Name, "pass: "+pass.Doc, func(value string) error {
+func passFlags(cmd *cobra.Command, known []*optimizer.Pass, passes *[]*optimizer.Pass) {
+	for _, pass := range known {
+		cmd.Flags().BoolFuncP(pass.Name, map[*optimizer.Pass]string{optimizer.Optimize: "O"}[pass], "pass: "+pass.Doc, func(value string) error {
 			enabled, err := strconv.ParseBool(value)
 			if enabled {
 				*passes = append(*passes, pass)
@@ -79,9 +80,16 @@ type run struct {
 }
 
 func (r *run) apply(ctx context.Context, m module, assumptions program.Assumptions) (*optimizer.Outcome, error) {
+	done := func() {}
+	if !r.quiet {
+		ctx, done = showProgress(ctx)
+	}
 	outcome, err := m.Run(ctx, r.passes, assumptions)
-	if err != nil {
+	if done(); err != nil {
 		return nil, err
+	}
+	if !r.quiet {
+		reportGains(ctx, outcome)
 	}
 	if dropped := outcome.Dropped(); len(dropped) > 0 {
 		fmt.Fprintln(os.Stderr, printable("wattle: the code has moved, so the sections that point into it are dropped: "+strings.Join(dropped, ", ")))
@@ -98,7 +106,11 @@ func (r *run) binary(ctx context.Context, assumptions program.Assumptions) ([]by
 	if err != nil || r.input.text == nil && !outcome.Changed() {
 		return r.data, err
 	}
-	return outcome.Binary(ctx)
+	data, err := outcome.Binary(ctx)
+	if r.input.text == nil && len(data) > len(r.data) && slices.Equal(r.passes, []*optimizer.Pass{optimizer.Optimize}) {
+		return r.data, nil // its producer has a tighter encoding
+	}
+	return data, err
 }
 
 // edit returns the result as text, and the edits that make it if the input is text too.

@@ -32,12 +32,21 @@ type Finding struct {
 	Why func() []Reason
 }
 
-// Reasons returns why the finding holds.
+// Reasons returns why the finding holds. A long chain is cut in its middle.
 func (f Finding) Reasons() []Reason {
 	if f.Why == nil {
 		return nil
 	}
-	return f.Why()
+	return Shortened(f.Why())
+}
+
+// Shortened cuts the middle out of a long list of reasons.
+func Shortened(reasons []Reason) []Reason {
+	const atEachEnd = 4
+	if skipped := len(reasons) - 2*atEachEnd; skipped > 1 {
+		return slices.Concat(reasons[:atEachEnd], []Reason{{Format: fmt.Sprintf("%d more", skipped)}}, reasons[atEachEnd+skipped:])
+	}
+	return reasons
 }
 
 // Reason is one sentence of an explanation, and the place that it is about.

@@ -29,6 +29,8 @@ func (a Assumptions) Whole() bool { return a.Only == wasm.Owner{} }
 // and Poppy code has no pops.
 type Program struct {
 	*validate.Context
+	// Version is the same for two programs that differ only in having summaries.
+	Version *Version
 	Uses    wasm.Features // whose syntax the source has
 	Changes map[wasm.Owner]*Change
 	// Summaries is nil until Summarized fills it.
@@ -39,6 +41,9 @@ type Program struct {
 
 	source wasm.Code
 }
+
+// Version has no meaning but its identity.
+type Version struct{ _ byte }
 
 // Change is a body that differs from the source. An instruction that came from there has its origin.
 type Change struct {
@@ -61,7 +66,7 @@ const (
 
 // New returns the program of a valid module.
 func New(checked *validate.Context, uses wasm.Features, source wasm.Code) *Program {
-	return &Program{Context: checked.WithoutPops(), Uses: uses, source: source}
+	return &Program{Context: checked.WithoutPops(), Version: new(Version), Uses: uses, source: source}
 }
 
 // Code is the wasm.Code of the program.
@@ -83,7 +88,7 @@ func (p *Program) Body(owner wasm.Owner) *wasm.Body {
 // With returns the program with other declarations, and some bodies replaced.
 func (p *Program) With(m *wasm.Module, changes map[wasm.Owner]*Change) *Program {
 	next := *p
-	next.Summaries, next.Changes = nil, make(map[wasm.Owner]*Change, len(p.Changes)+len(changes))
+	next.Version, next.Summaries, next.Changes = new(Version), nil, make(map[wasm.Owner]*Change, len(p.Changes)+len(changes))
 	if m != p.Module {
 		next.Context = validate.NewContext(m, p.Rules, p.Referenced).WithoutPops()
 	}
@@ -108,7 +113,7 @@ func (p *Program) Under(profile wasm.Profile) *Program {
 	if checked.Profile, checked.Evidence = profile, 0; profile.Lenient() {
 		checked.Allowed |= wasm.Dialects | wasm.ExactTypes
 	}
-	next.Context = &checked
+	next.Context, next.Version = &checked, new(Version)
 	return &next
 }
 

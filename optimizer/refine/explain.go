@@ -61,7 +61,7 @@ func (f *Findings) verdict(s slot) Verdict {
 		return Public
 	case s.frozen:
 		return PublicParent
-	case f.cells[s.holder].value == wasm.Bottom:
+	case f.flows == nil && f.cells[s.holder].value == wasm.Bottom, f.flows != nil && f.flows.cells[s.holder].value == wasm.Bottom:
 		return NeverWritten
 	}
 	return Tight
@@ -75,8 +75,33 @@ func (f *Findings) typeName(i wasm.Index) string { return spell.Index(f.Module, 
 
 type bodyWrite struct {
 	facts.Write
+	body  int
 	in    wasm.Owner
 	bound wasm.Type
+}
+
+// writesTo returns the writes to a field through all the types that share it.
+func (f *Findings) writesTo(owner wasm.Index, field int) []bodyWrite {
+	root := func(owner wasm.Index, field uint32) int32 {
+		at := f.slot(owner, field)
+		for f.slots[at].parent != noSlot {
+			at = f.slots[at].parent
+		}
+		return at
+	}
+	f.writes.Do(func() {
+		f.writes.byRoot = map[int32][]bodyWrite{}
+		for body, code := range f.Summaries {
+			for _, write := range code.Summary.Writes {
+				w, at := bodyWrite{write, body, code.Owner, f.bound(body, write.Value)}, root(write.Type, write.Field)
+				if write.Kind == facts.Copy {
+					w.bound = f.refined(code.Summary.Nodes[write.Value.Node].Index, 0)
+				}
+				f.writes.byRoot[at] = append(f.writes.byRoot[at], w)
+			}
+		}
+	})
+	return f.writes.byRoot[root(owner, uint32(field))]
 }
 
 // decidingWrites explains a field's bound by a few writes, none of which the others make needless.
@@ -84,19 +109,12 @@ func (f *Findings) decidingWrites(owner wasm.Index, field int) []program.Reason 
 	family := wasm.RefTo(f.slots[f.holder(owner, uint32(field))].owner)
 	var deciding []bodyWrite
 	total := 0
-	for body, code := range f.Summaries {
-		for _, write := range code.Summary.Writes {
-			if int(write.Field) != field || !f.Types.Sub(wasm.RefTo(write.Type), family) {
-				continue
-			}
-			total++
-			w := bodyWrite{write, code.Owner, f.bound(body, write.Value)}
-			if write.Kind == facts.Copy {
-				w.bound = f.refined(code.Summary.Nodes[write.Value.Node].Index, 0)
-			}
-			if !f.Types.Sub(w.bound, f.join(deciding)) {
-				deciding = f.withoutNeedless(append(deciding, w))
-			}
+	for _, w := range f.writesTo(owner, field) {
+		if !f.Types.Sub(wasm.RefTo(w.Type), family) {
+			continue
+		}
+		if total++; !f.Types.Sub(w.bound, f.join(deciding)) {
+			deciding = f.withoutNeedless(append(deciding, w))
 		}
 	}
 	var reasons []program.Reason

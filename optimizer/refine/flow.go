@@ -44,12 +44,11 @@ func AnalyzeFlows(ctx context.Context, p *program.Program, assumptions program.A
 
 	// With the fields known, the plain analysis says which writes fit without a cast.
 	f := &Findings{Program: p, visibility: plain.visibility, slots: flows.slots, firstSlot: flows.firstSlot, flows: s}
-	typed := *f
-	typed.slots = slices.Clone(f.slots)
+	typed := &Findings{Program: p, slots: slices.Clone(f.slots), firstSlot: f.firstSlot}
 	for n := range typed.slots {
 		typed.slots[n].frozen, typed.slots[n].fallback = true, typed.slots[n].refined
 	}
-	newSolver(&typed).run()
+	newSolver(typed).run()
 	f.firstNode, f.cells = typed.firstNode, typed.cells
 	return f
 }
@@ -180,12 +179,9 @@ func (f *Findings) flowReasons(owner wasm.Index, field int) (reasons []program.R
 		}
 	}
 	slices.Reverse(reasons)
-	for body, code := range f.Summaries {
-		for _, write := range code.Summary.Writes {
-			if f.holder(write.Type, write.Field) == f.holder(owner, uint32(field)) && f.needsCast(body, write) {
-				reasons = append(reasons, program.Because(code.Instr(write.Origin), "%s in %s gets a cast to %s",
-					write.Op.String(), f.where(code.Owner), names.Type(f.refined(write.Type, write.Field))))
-			}
+	for _, w := range f.writesTo(owner, field) {
+		if f.holder(w.Type, w.Field) == f.holder(owner, uint32(field)) && f.needsCast(w.body, w.Write) {
+			reasons = append(reasons, program.Because(w.in.Instr(w.Origin), "%s in %s gets a cast to %s", w.Op.String(), f.where(w.in), names.Type(f.refined(w.Type, w.Field))))
 		}
 	}
 	return reasons

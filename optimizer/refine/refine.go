@@ -13,6 +13,7 @@ package refine
 
 import (
 	"context"
+	"sync"
 
 	"wattle/analysis/facts"
 	"wattle/analysis/wasm"
@@ -29,6 +30,10 @@ type Findings struct {
 	firstNode  []int32 // by body: the cell of its first node
 	cells      []cell  // the slots, then the nodes
 	flows      *solver // that decided the slots, if it followed values through the whole program
+	writes     struct {
+		sync.Once
+		byRoot map[int32][]bodyWrite
+	}
 }
 
 type slot struct {

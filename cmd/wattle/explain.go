@@ -1,0 +1,181 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"wattle/analysis/wasm"
+	"wattle/optimizer"
+	"wattle/optimizer/program"
+)
+
+func explainCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "explain FILE [PASS...]", Short: "Say what each pass would change, and what stops the rest",
+		Example: "  wattle explain module.wat\n  wattle explain module.wasm --closed-world --gto --all",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	var passes []*optimizer.Pass
+	o, format := newOptions(cmd, true), formatFlag(cmd)
+	explained := slices.DeleteFunc(slices.Clone(optimizer.Passes), func(pass *optimizer.Pass) bool { return pass.Kind > optimizer.OnCode })
+	passFlags(cmd, explained, &passes)
+	all := cmd.Flags().Bool("all", false, "list every finding, not only the first few of each kind")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		for _, name := range args[1:] {
+			if passes = append(passes, optimizer.Lookup(name)); !slices.Contains(explained, optimizer.Lookup(name)) {
+				return fmt.Errorf("%q is not a pass that can be explained; see %s --help", name, cmd.CommandPath())
+			}
+		}
+		if passes == nil {
+			passes = explained
+		}
+		in, err := loadValid(cmd.Context(), args[0], o)
+		if err != nil {
+			return err
+		}
+		var out bytes.Buffer
+		for _, m := range in.modules() {
+			e := explainer{&out, in, m, *all}
+			reports, err := e.reports(cmd.Context(), passes)
+			if err != nil {
+				return err
+			}
+			map[bool]func([]passReport){true: e.json, false: e.text}[*format == jsonFormat](reports)
+		}
+		return write("", out.Bytes())
+	}
+	return cmd
+}
+
+type explainer struct {
+	out *bytes.Buffer
+	*input
+	module module
+	all    bool
+}
+
+type passReport struct {
+	*optimizer.Explanation
+	pass   *optimizer.Pass
+	closed program.Tally // what a closed world would allow, if that is more
+}
+
+func (e explainer) reports(ctx context.Context, passes []*optimizer.Pass) (reports []passReport, err error) {
+	for _, pass := range passes {
+		report, assumptions := passReport{pass: pass}, e.assumptions()
+		if report.Explanation, err = e.module.Explain(ctx, pass, assumptions); err != nil {
+			return nil, err
+		}
+		if assumptions.ClosedWorld = true; pass.Kind == optimizer.OnModule {
+			closed, err := e.module.Findings(ctx, pass, assumptions)
+			if err != nil {
+				return nil, err
+			}
+			if !slices.Equal(closed.Tally(), report.Tally) {
+				report.closed = closed.Tally()
+			}
+		}
+		reports = append(reports, report)
+	}
+	return reports, nil
+}
+
+// locate returns where a site is, and how a terminal shows that.
+func (e explainer) locate(site wasm.Site) (*place, string) {
+	switch {
+	case site.Space == wasm.NoSpace:
+		return nil, ""
+	case e.input.text == nil:
+		at := e.binary.Locate(site, "")
+		return new(binaryPlace(at)), fmt.Sprintf("%s:%#x: ", e.name, at.Offset)
+	}
+	at := placeOf(e.input.text.Doc, e.module.offset+e.module.Snapshot.Locate(site).Start)
+	return &at, fmt.Sprintf("%s:%d:%d: ", e.name, at.Line, at.Column)
+}
+
+func (e explainer) line(depth int, format string, args ...any) {
+	fmt.Fprintln(e.out, printable(strings.Repeat("  ", depth)+fmt.Sprintf(format, args...)))
+}
+
+func (e explainer) text(reports []passReport) {
+	e.line(0, "%s, in %s world:", e.name, map[bool]string{true: "a closed", false: "an open"}[e.config.ClosedWorld])
+	for _, report := range reports {
+		if e.line(1, "%-30s %s", report.pass.Name, report.Tally); report.closed != nil {
+			e.line(1, "%-30s in a closed world, %s", "", report.closed)
+		}
+	}
+	for _, report := range reports {
+		if len(report.Groups) > 0 {
+			e.line(0, "\n%s", report.pass.Name)
+		}
+		for _, group := range report.Groups {
+			e.group(group)
+		}
+	}
+}
+
+func (e explainer) group(group optimizer.Group) {
+	shown, heading := 10, "Changes"
+	if group.Obstacle != "" {
+		shown, heading = 3, "Unchanged because "+group.Obstacle
+	}
+	e.line(1, "%s (%d):", heading, len(group.Findings))
+	for n, finding := range group.Findings {
+		if n == shown && !e.all {
+			e.line(2, "and %d more; --all lists them", len(group.Findings)-n)
+			return
+		}
+		for k, reason := range append([]program.Reason{finding.Reason}, finding.Reasons()...) {
+			_, at := e.locate(reason.At)
+			e.line(2+min(k, 1), "%s%s", at, reason)
+		}
+	}
+}
+
+type jsonReason struct {
+	*place
+	Message string `json:"message"`
+}
+
+type jsonFinding struct {
+	File string `json:"file"`
+	Pass string `json:"pass"`
+	Kind string `json:"kind"`
+	jsonReason
+	ClosedWorld bool         `json:"closedWorld"`
+	Obstacle    string       `json:"obstacle,omitempty"`
+	Reasons     []jsonReason `json:"reasons,omitempty"`
+}
+
+func (e explainer) json(reports []passReport) {
+	encoder := jsonLines(e.out)
+	convert := func(reason program.Reason) jsonReason {
+		at, _ := e.locate(reason.At)
+		return jsonReason{at, reason.String()}
+	}
+	for _, report := range reports {
+		summary := jsonFinding{File: e.name, Pass: report.pass.Name, Kind: "summary", ClosedWorld: e.config.ClosedWorld}
+		summary.Message = report.Tally.String()
+		if _ = encoder.Encode(summary); report.closed != nil {
+			summary.Message, summary.ClosedWorld = report.closed.String(), true
+			_ = encoder.Encode(summary)
+		}
+	}
+	for _, report := range reports {
+		for _, group := range report.Groups {
+			for _, finding := range group.Findings {
+				line := jsonFinding{e.name, report.pass.Name, cmp.Or(map[bool]string{true: "change"}[group.Obstacle == ""], "obstacle"), convert(finding.Reason), e.config.ClosedWorld, group.Obstacle, nil}
+				for _, reason := range finding.Reasons() {
+					line.Reasons = append(line.Reasons, convert(reason))
+				}
+				_ = encoder.Encode(line)
+			}
+		}
+	}
+}

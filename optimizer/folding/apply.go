@@ -1,0 +1,166 @@
+package folding
+
+import (
+	"cmp"
+	"slices"
+
+	"wattle/analysis/wasm"
+	"wattle/optimizer/program"
+)
+
+// labelled is an instruction, and the label that it declares if it opens a block.
+type labelled struct {
+	wasm.Instr
+	label uint32
+}
+
+// assembly collects the changes of one round.
+type assembly struct {
+	*folder
+	before  map[int32][]labelled
+	deleted []bool
+	heirs   map[uint32]uint32
+	labels  uint32 // the last one that was given out
+}
+
+func (f *folder) apply(folds []fold) *program.Change {
+	a := assembly{f, map[int32][]labelled{}, make([]bool, len(f.code)), map[uint32]uint32{}, uint32(len(f.code))}
+	// Inner joins go first: their copies stand before whatever an outer one puts at the same place.
+	slices.SortStableFunc(folds, func(x, y fold) int { return cmp.Compare(x.end, y.end) })
+	for rest := folds; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n].join == rest[0].join {
+			n++
+		}
+		if rest[0].whole {
+			a.whole(rest[0])
+		} else {
+			a.partial(rest[:n])
+		}
+		rest = rest[n:]
+	}
+	return &program.Change{Body: a.assemble(), Heirs: a.heirs}
+}
+
+// oneCopy removes the tails of a fold, and returns the code that stands for them all.
+func (a *assembly) oneCopy(fold fold) (code []labelled) {
+	first := fold.tails[0]
+	for at := first.cut; at < first.end; at++ {
+		code = append(code, labelled{a.code[at].Moved(), uint32(at + 1)})
+	}
+	for n, t := range fold.tails {
+		for at := t.cut; at < t.end; at++ {
+			if a.deleted[at] = true; n > 0 && a.code[at].Origin.Start != 0 {
+				a.heirs[a.code[at].Origin.Start] = code[at-t.cut].Origin.Start
+			}
+		}
+	}
+	return code
+}
+
+// whole puts the copy after the block, which then gives what that takes.
+func (a *assembly) whole(fold fold) {
+	code := a.oneCopy(fold)
+	a.code[fold.opener].A = uint32(fold.input)
+	if a.code[fold.opener].Op == wasm.OpIf && fold.input == wasm.Void {
+		kept := slices.DeleteFunc(a.between(fold.opener+1, fold.end), func(at int32) bool { return a.deleted[at] })
+		if last := kept[len(kept)-1]; a.code[last].Op == wasm.OpElse && a.places[last].parent == fold.opener {
+			a.dissolve(last)
+		}
+		if len(kept) == 1 {
+			a.dissolve(fold.opener)
+			a.dissolve(fold.end)
+			code = slices.Insert(code, 0, labelled{Instr: wasm.Instr{Op: wasm.OpDrop}})
+		}
+	}
+	a.before[fold.end+1] = append(code, a.before[fold.end+1]...)
+}
+
+// between lists the items of a block's arms, and the instructions that part those.
+func (a *assembly) between(first, end int32) (items []int32) {
+	for at := first; at < end; at = a.trace.End(at) + 1 {
+		items = append(items, at)
+	}
+	return items
+}
+
+func (a *assembly) dissolve(at int32) {
+	if a.deleted[at] = true; a.code[at].Origin.Start != 0 {
+		a.heirs[a.code[at].Origin.Start] = 0
+	}
+}
+
+// partial gives each fold a new block inside the join, with its copy after it. Code that is not in a fold goes past the copies.
+func (a *assembly) partial(folds []fold) {
+	j, start := folds[0].join, folds[0].end
+	inner := slices.IndexFunc(folds, func(fold fold) bool {
+		return slices.ContainsFunc(fold.tails, func(t tail) bool { return a.reachesEnd(j, &t) })
+	})
+	past := labelled{Instr: wasm.Instr{Op: wasm.OpBr, A: uint32(j.opener + 1)}}
+	if j.opener == function {
+		past.Op, past.A = wasm.OpReturn, 0
+	}
+	var openers, closing []labelled
+	switch {
+	case inner >= 0:
+		folds[0], folds[inner] = folds[inner], folds[0]
+	case slices.ContainsFunc(j.tails, func(t *tail) bool { return t.kind == falls }):
+		closing = append(closing, past)
+	case j.junk:
+		closing = append(closing, labelled{Instr: wasm.Instr{Op: wasm.OpUnreachable}})
+	}
+	for n, fold := range folds {
+		a.labels++
+		openers = slices.Insert(openers, 0, labelled{wasm.Instr{Op: wasm.OpBlock, A: uint32(fold.input)}, a.labels})
+		closing = append(append(closing, labelled{Instr: wasm.Instr{Op: wasm.OpEnd}}), a.oneCopy(fold)...)
+		if n < len(folds)-1 && fold.tails[0].kind != diverges {
+			closing = append(closing, past)
+		}
+		for _, t := range fold.tails {
+			start = min(start, t.cut)
+			switch branch := (wasm.Instr{Op: wasm.OpBr, A: a.labels}); {
+			case t.kind == branches:
+				branch.Origin = a.code[t.end].Origin
+				a.code[t.end] = branch
+			case n > 0 || !a.reachesEnd(j, &t):
+				a.before[t.end] = slices.Insert(a.before[t.end], 0, labelled{Instr: branch})
+			}
+		}
+	}
+	for a.places[start].parent != j.opener {
+		start = a.places[start].parent
+	}
+	for a.places[start].height > 0 {
+		start = a.trace.Opener(start - 1)
+	}
+	a.before[start] = append(a.before[start], openers...)
+	a.before[j.end] = append(a.before[j.end], closing...)
+}
+
+// assemble returns the new body, with its labels relative again.
+func (a *assembly) assemble() *wasm.Body {
+	body, depths, depth := &wasm.Body{}, make([]uint32, a.labels+1), uint32(0)
+	body.Set(&a.body)
+	body.Instrs = body.Instrs[:0]
+	emit := func(in labelled) {
+		if in.Op.Closes() && depth > 0 {
+			depth--
+		}
+		for label := range body.Labels(&in.Instr) {
+			*label = depth - depths[*label]
+		}
+		if body.Instrs = append(body.Instrs, in.Instr); in.Op.Opens() {
+			depth++
+			depths[in.label] = depth
+		}
+	}
+	for at, in := range a.code {
+		for _, added := range a.before[int32(at)] {
+			emit(added)
+		}
+		if !a.deleted[at] {
+			emit(labelled{in, uint32(at + 1)})
+		}
+	}
+	return body
+}

@@ -1,0 +1,75 @@
+// Package folding is the code-folding pass. It replaces identical tails with one copy: those of
+// the arms of an if, of the ways to a block's end, and of the ways out of a function.
+//
+//	(if (local.get $c) (then (call $a) (call $done)) (else (call $b) (call $done)))
+//	(if (local.get $c) (then (call $a)) (else (call $b))) (call $done)
+//
+// A tail moves to a place that all its copies lead to, and nothing else does. It never leaves a
+// label that it names, a catch whose payload it pops, a handler that may see it throw, or the block
+// that sets a non-nullable local which it reads. A fold is made only if it saves bytes.
+package folding
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"wattle/analysis/binary"
+	"wattle/analysis/diag"
+	"wattle/analysis/wasm"
+	"wattle/optimizer/program"
+	"wattle/optimizer/repair"
+)
+
+// Analyze finds the tails that can be folded.
+func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) program.Findings {
+	return program.PerFunction(ctx, p, a, program.Tally{{Format: "folds %s", Noun: "tail"}}, func(w *program.Worker, report *program.Report) {
+		if !slices.ContainsFunc(w.Body.Instrs, func(in wasm.Instr) bool { return in.Op.Opens() }) {
+			return
+		}
+		repair.StrictBody(w) // so that the stack at each cut is the standard's
+		var sizer binary.Sizer
+		heirs := map[uint32]uint32{}
+		for first := true; ctx.Err() == nil; first = false {
+			f := newFolder(w, &sizer)
+			folds := f.find()
+			if first {
+				for _, obstacle := range f.obstacles {
+					report.Found(obstacle, 0)
+				}
+			}
+			if len(folds) == 0 {
+				return
+			}
+			change := f.apply(folds)
+			if sizer.Size(change.Body, change.Instrs...) >= int(f.offsets[len(f.offsets)-1]) { // a deeper label can take another byte
+				return
+			}
+			for _, fold := range folds {
+				report.Found(f.describe(fold), len(fold.tails))
+			}
+			maps.Copy(heirs, change.Heirs)
+			change.Heirs, report.Change = heirs, change
+			w.Replace(change.Body)
+		}
+	})
+}
+
+// site returns that of an instruction, or of the function if a pass has added it.
+func (f *folder) site(at int32) wasm.Site {
+	if at == function || f.code[at].Origin.Empty() {
+		return f.Owner.Part(wasm.NamePart)
+	}
+	return f.Owner.Instr(f.code[at].Origin)
+}
+
+func (f *folder) describe(fold fold) program.Finding {
+	reasons := make([]program.Reason, len(fold.tails))
+	for n, t := range fold.tails {
+		reasons[n] = program.Because(f.site(t.cut), "A copy starts here")
+	}
+	return program.Finding{
+		Reason: program.Because(f.site(fold.tails[0].cut), diag.Count(len(fold.tails), "tail")+" fold into one, which saves "+diag.Count(fold.gain, "byte")),
+		Why:    program.Given(reasons...),
+	}
+}

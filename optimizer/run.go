@@ -1,0 +1,116 @@
+package optimizer
+
+import (
+	"context"
+
+	"wattle/optimizer/convert"
+	"wattle/optimizer/program"
+)
+
+// Step is what one pass of a list did.
+type Step struct {
+	Pass          *Pass
+	Tally         program.Tally
+	Before, After *program.Program
+	// Limit is one of JavaScript engines that the pass stopped short of, or "".
+	Limit string
+
+	saved    int
+	measured bool
+}
+
+func (s Step) String() string {
+	if s.Limit != "" {
+		return s.Tally.String() + ", and stops before it passes the engines' limit on " + s.Limit
+	}
+	return s.Tally.String()
+}
+
+// Outcome is the program after a list of passes. It has not been written out, nor checked.
+type Outcome struct {
+	Steps         []Step
+	Before, After *program.Program
+
+	optimizer   *Optimizer
+	assumptions program.Assumptions
+	summaries   *memo[*program.Version, *program.Program]
+	encoded     *memo[encoding, []byte]
+}
+
+// Changed reports whether any pass had something to do.
+func (o *Outcome) Changed() bool { return o.After.Version != o.Before.Version }
+
+// Run applies each pass until it changes nothing.
+func (o *Optimizer) Run(ctx context.Context, passes []*Pass, assumptions program.Assumptions) (*Outcome, error) {
+	original, err := o.Program(ctx)
+	if err != nil {
+		return nil, err
+	}
+	out := &Outcome{nil, original, original, o, assumptions, new(memo[*program.Version, *program.Program]), new(memo[encoding, []byte])}
+	for _, pass := range passes {
+		if pass == Optimize {
+			err = out.optimize(ctx)
+		} else {
+			err = out.apply(ctx, pass)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return out, nil
+}
+
+func (o *Outcome) apply(ctx context.Context, pass *Pass) error {
+	announce(ctx, pass)
+	step := Step{Pass: pass, Before: o.After}
+	for again := true; again; again = pass.Kind == OnModule {
+		findings, err := o.analyze(ctx, pass)
+		if err != nil {
+			return err
+		}
+		if findings.Tally().Empty() {
+			break
+		}
+		after := findings.Rewrite(ctx)
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if pass == ToStandard || pass == RepairLeniency {
+			if err := convert.Obstacle(ctx, after, o.assumptions.Only); err != nil {
+				return err
+			}
+		}
+		if err := verifyIdentity(o.After, after); err != nil {
+			return internal(ctx, err)
+		}
+		if pass.Kind != Conversion {
+			if step.Limit = pastLimit(o.After, after); step.Limit != "" {
+				break
+			}
+		}
+		step.Tally, o.After = step.Tally.Plus(findings.Tally()), after
+	}
+	step.After = o.After
+	o.Steps = append(o.Steps, step)
+	return nil
+}
+
+func (o *Outcome) analyze(ctx context.Context, pass *Pass) (_ Findings, err error) {
+	if !o.Changed() {
+		return o.optimizer.Findings(ctx, pass, o.assumptions)
+	}
+	p := o.After
+	if pass.Kind == OnModule {
+		if p, err = o.summarized(ctx, p); err != nil {
+			return nil, err
+		}
+	}
+	return pass.analyze(ctx, p, o.assumptions), ctx.Err()
+}
+
+func (o *Outcome) summarized(ctx context.Context, p *program.Program) (*program.Program, error) {
+	if p.Version == o.Before.Version {
+		return o.optimizer.summarized(ctx)
+	}
+	return o.summaries.get(ctx, p.Version, func() (*program.Program, error) { return p.Summarized(ctx) })
+}
