@@ -1,6 +1,7 @@
 package lsp_test
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"os/exec"
@@ -16,7 +17,11 @@ import (
 
 // spawn starts the built command, so that a benchmark pays for real pipes.
 func spawn(b *testing.B, capabilities string) *editor.Editor {
-	server := exec.CommandContext(b.Context(), "../bin/wattle", "lsp")
+	return spawnServer(b, capabilities, "../bin/wattle", "lsp")
+}
+
+func spawnServer(b *testing.B, capabilities string, command ...string) *editor.Editor {
+	server := exec.CommandContext(b.Context(), command[0], command[1:]...)
 	in, _ := server.StdinPipe()
 	out, _ := server.StdoutPipe()
 	if err := server.Start(); err != nil {
@@ -38,16 +43,7 @@ func BenchmarkEditor(b *testing.B) {
 				b.Fatal(err)
 			}
 			text, e := string(data), spawn(b, `{}`)
-			measure := func(name string, count int, step func()) {
-				times := make([]time.Duration, count)
-				for i := range times {
-					start := time.Now()
-					step()
-					times[i] = time.Since(start)
-				}
-				slices.Sort(times)
-				b.ReportMetric(times[count/2].Seconds()*1000, name+"-ms")
-			}
+			measure := func(name string, count int, step func()) { b.ReportMetric(median(count, step), name+"-ms") }
 			var d *editor.Document
 			measure("open", 1, func() {
 				d = e.Open("file:///bench.wat", text)
@@ -72,4 +68,74 @@ func BenchmarkEditor(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 		})
 	}
+}
+
+// BenchmarkRequests times each request in a function that it adds to a module, so that only the size
+// of the file varies: the first time, again, and after a keystroke. WATTLE_PEER names another server to time.
+func BenchmarkRequests(b *testing.B) {
+	const added = `
+(type $bench.box (sub (struct (field $value (mut anyref)) (field $count i32))))
+(func $bench.make (param $n i32) (result (ref $bench.box))
+  (local $box (ref $bench.box))
+  (local.set $box (struct.new $bench.box (ref.null any) (local.get $n)))
+  (drop (call $bench.make (i32.add (local.get $n) (i32.const 1))))
+  (struct.set $bench.box $value (local.get $box) (local.get $box))
+  (local.get $box))
+)`
+	const callee, instruction, boxType = "$bench.make (i32", "i32.add", "$bench.box (ref.null"
+	requests := []struct{ name, at string }{
+		{"hover:instruction", instruction}, {"hover:name", callee}, {"hover:type", boxType}, {"hover:field", "$value (local"},
+		{"definition", callee}, {"typeDefinition", "$box (struct"}, {"implementation", boxType}, {"references", callee}, {"documentHighlight", callee},
+		{"prepareRename", callee}, {"rename", callee}, {"prepareCallHierarchy", callee}, {"prepareTypeHierarchy", boxType}, {"selectionRange", callee},
+		{"completion:instruction", instruction}, {"completion:name", "make (i32"}, {"signatureHelp", "(i32.const 1)"},
+		{"inlayHint", "(local $box"}, {"semanticTokens/range", "(local $box"},
+		{"semanticTokens/full", ""}, {"documentSymbol", ""}, {"foldingRange", ""}, {"codeLens", ""},
+	}
+	command := []string{"../bin/wattle", "lsp"}
+	if peer := os.Getenv("WATTLE_PEER"); peer != "" {
+		command = strings.Fields(peer)
+	}
+	paths, _ := filepath.Glob(filepath.Join(suite.Path(b, suite.ModulesVariable), "*.wat"))
+	for _, path := range paths {
+		b.Run(filepath.Base(path), func(b *testing.B) {
+			data, err := os.ReadFile(path)
+			if err != nil {
+				b.Fatal(err)
+			}
+			module := string(data[:bytes.LastIndexByte(data, ')')])
+			d := spawnServer(b, rich, command...).Open("file:///bench.wat", module+added)
+			d.Pull()
+			at := func(landmark string) editor.Position {
+				return d.Position(len(module) + strings.Index(added, landmark) + 1)
+			}
+			typed := at("(local.get $box))\n)")
+			typed.Character--
+			for _, request := range requests {
+				method, _, _ := strings.Cut(request.name, ":")
+				params := anyParams(d, at(request.at))
+				params["range"] = editor.Range{Start: at(request.at), End: typed}
+				ask := func() { d.Call("textDocument/"+method, params, nil) }
+				count := 21
+				if request.at == "" {
+					count = 3
+				}
+				b.ReportMetric(median(1, ask), request.name+"-first-ms")
+				b.ReportMetric(median(count, ask), request.name+"-ms")
+				b.ReportMetric(median(count, func() { d.Change(editor.Range{Start: typed, End: typed}, " "); ask() }), request.name+"-typing-ms")
+			}
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
+
+// median returns that of the times that a step takes, in milliseconds.
+func median(count int, step func()) float64 {
+	times := make([]time.Duration, count)
+	for i := range times {
+		start := time.Now()
+		step()
+		times[i] = time.Since(start)
+	}
+	slices.Sort(times)
+	return times[count/2].Seconds() * 1000
 }

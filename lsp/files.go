@@ -23,6 +23,7 @@ type openFile struct {
 	revision   int   // unlike a version, it is never used again after the document closes
 	unreadable error // its wattle.toml
 	publisher  *publisher
+	tokens     *sentTokens
 }
 
 // view is one module of an open file. Its offsets are the module's own, and its mapper converts them.
@@ -100,7 +101,7 @@ func (s *server) update(f openFile) {
 
 func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocumentParams) error {
 	item := params.TextDocument
-	f := openFile{uri: uri.URI(strings.Clone(string(item.URI))), version: item.Version} // a decoded string holds on to its message
+	f := openFile{uri: uri.URI(strings.Clone(string(item.URI))), version: item.Version, tokens: new(sentTokens)} // a decoded string holds on to its message
 	if old := s.openFiles()[f.uri]; old != nil {
 		f.publisher = old.publisher
 	} else {

@@ -2,112 +2,149 @@ package lsp
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.lsp.dev/protocol"
 
+	"wattle/analysis/describe"
+	"wattle/analysis/document"
 	"wattle/analysis/poppy"
-	"wattle/analysis/snapshot"
 	"wattle/analysis/spell"
+	"wattle/analysis/stack"
+	"wattle/analysis/symbol"
+	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
-	"wattle/optimizer"
-	"wattle/optimizer/program"
-	"wattle/optimizer/refine"
 )
+
+// hover is a page about one position. Its range is that of its first section.
+type hover struct {
+	page
+	view
+	names   spell.Names
+	reading *symbol.Reading
+	pos     uint32
+	about   *document.Range
+}
 
 func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
 	v, ok := s.viewAt(ctx, params.TextDocument.URI, params.Position)
 	if !ok {
 		return nil, nil
 	}
-	module, offset := v.Snapshot.Header().Module, v.offset(params.Position)
-	h := fieldHover{page: page{markdown: s.can.markdown}, view: v, names: spell.TypesOf(module)}
-	member, at, isMember := v.Snapshot.MemberAt(offset)
-	if isMember {
-		def := &module.Types[member.Type]
-		h.block(h.names.Field(def, member.Field) + " ;; in " + spell.Owner(module, wasm.TypeOwner(member.Type)))
-		if def.Fields[member.Field].Type.IsRef() {
-			if err := h.refinement(ctx, member); err != nil {
-				return nil, err
-			}
+	offset := v.offset(params.Position)
+	h := hover{page: page{markdown: s.can.markdown}, view: v, names: spell.TypesOf(v.Snapshot.Header().Module), reading: symbol.At(v.Snapshot, offset)}
+	h.pos = h.reading.Pos(offset)
+	if err := h.write(ctx, offset); err != nil || h.Len() == 0 {
+		return nil, err
+	}
+	reply := &protocol.Hover{Contents: h.contents(s.can.hoverMarkup)}
+	if h.about != nil {
+		reply.Range = new(v.positions(*h.about))
+	}
+	return reply, nil
+}
+
+func (h *hover) write(ctx context.Context, offset int) error {
+	token, inComment := h.reading.TokenHolding(h.pos)
+	if inComment {
+		return nil
+	}
+	place, mentioned := h.reading.MentionAt(offset)
+	mentioned = mentioned && place.Known() && place.Span.Holds(h.pos)
+	member, at, isMember := h.Snapshot.MemberAt(offset)
+	switch written := mentioned && place.Form != symbol.Unwritten; {
+	case isMember && h.reading.Type != nil, isMember && written && (place.Space == wasm.FieldSpace || h.Snapshot.Header().Module.Types[member.Type].Kind == wasm.ArrayKind):
+		h.about = &at
+		if err := h.symbol(ctx, symbol.Field(member.Type, member.Field)); err != nil || !written || place.Space == wasm.FieldSpace {
+			return err
 		}
+		return h.symbol(ctx, place.Symbol)
+	case written, mentioned && place.Role == symbol.Declares && place.Space != wasm.LabelSpace, mentioned && token.Kind == syntax.String:
+		h.about = new(place.Range())
+		err := h.symbol(ctx, place.Symbol)
+		if h.reading.Keyword().Holds(h.pos) {
+			h.stackSignature(offset)
+		}
+		return err
 	}
-	if item, ok := poppy.ItemAt(v.Snapshot, offset); ok {
-		h.stackSignature(item)
-		at = item.Range
+	if h.token(token); !isMember {
+		return nil
 	}
-	if h.Len() == 0 {
-		return nil, nil
-	}
-	return &protocol.Hover{Contents: h.contents(), Range: new(v.positions(at))}, nil
+	return h.symbol(ctx, symbol.Field(member.Type, member.Field))
 }
 
-type fieldHover struct {
-	page
-	view
-	names spell.Names
+// token describes a number, a keyword or an instruction. Elsewhere in code it gives the stack.
+func (h *hover) token(token syntax.Token) {
+	r, code := h.reading, stack.Around(h.reading, h.pos)
+	word := token.Word(r.Text)
+	instr, inInstr := code.InstrAt(h.pos)
+	var before []string
+	if inInstr {
+		head := r.Head(code.Instrs[instr].Origin)
+		before = strings.Fields(r.Text[head.Start:max(int(head.Start), token.Start)])
+	}
+	if token.Kind != syntax.EOF {
+		h.about = new(r.Range(token.Span()))
+	}
+	op, isInstr := wasm.Lookup(word)
+	switch number, isNumber := describe.Number(word, before); {
+	case isNumber:
+		h.fenced("text", number)
+	case inInstr && len(before) == 0:
+		h.instruction(code, instr)
+	case describe.Keyword(word) != "":
+		h.paragraph(h.code(word) + ": " + describe.Keyword(word))
+	case isInstr:
+		h.general(op)
+	case inInstr:
+		h.instruction(code, instr)
+	case h.pos >= code.Start() && h.pos < r.Span.End:
+		h.stack(code, code.Next(h.pos), "Stack here")
+	}
 }
 
-func (h *fieldHover) stackSignature(item poppy.Item) {
+func (h *hover) general(op wasm.Op) {
+	h.block(op.String() + " ;; " + op.Info().Signature)
+	h.paragraph(op.Info().Doc)
+}
+
+func (h *hover) instruction(code *stack.Code, instr int32) {
+	op, _ := code.Written(instr)
+	if h.general(op); op == code.Instrs[instr].Op {
+		h.paragraph(h.strong("Here") + " " + h.code(code.Actual(instr)))
+	}
+	h.stack(code, instr, "Stack before")
+	h.stackSignature(h.reading.Offset + int(h.pos))
+}
+
+// stack lists the values before an instruction, with where each came from.
+func (h *hover) stack(code *stack.Code, instr int32, title string) {
+	state, known := code.Before(instr)
+	if !known {
+		return
+	}
+	h.paragraph(h.strong(title) + " " + h.code(code.Spell(state)))
+	var items []string
+	for _, value := range slices.Backward(state.Values) {
+		item := h.code(code.Type(value.Type))
+		if source, ok := code.Source(value); ok {
+			item += fmt.Sprintf(" from %s (%s)", h.code(code.Excerpt(source)), h.link(h.location(code.Range(source))))
+		}
+		items = append(items, item)
+	}
+	h.list(items)
+}
+
+func (h *hover) stackSignature(offset int) {
+	item, ok := poppy.ItemAt(h.Snapshot, offset)
+	if !ok {
+		return
+	}
 	h.paragraph(h.strong("Stack signature") + " " + h.code(item.Signature.Spell(h.names)))
 	if item.Contents != nil {
 		fits := map[bool]string{true: ", which fits that", false: ", which does not fit that"}[item.Fits]
 		h.paragraph("Its contents are " + h.code(item.Contents.Spell(h.names)) + fits + ".")
 	}
-}
-
-func (h *fieldHover) refinement(ctx context.Context, member snapshot.Member) error {
-	open, err := h.Field(ctx, member, program.Assumptions{})
-	if errors.Is(err, optimizer.ErrInvalid) {
-		h.paragraph("Fix the module's errors to see what this can be refined to.")
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	closed, err := h.Field(ctx, member, program.Assumptions{ClosedWorld: true})
-	if err != nil {
-		return err
-	}
-	h.finding(open)
-	if !h.Snapshot.Context().Types.Sub(open.Refined, closed.Refined) {
-		h.paragraph(h.strong("In a closed world, it can be refined to") + " " + h.refinedType(closed.Refined))
-		h.reasons(closed.Reasons)
-	}
-	return nil
-}
-
-func (h *fieldHover) finding(finding refine.Finding) {
-	if finding.Verdict == refine.Refinable {
-		h.paragraph(h.strong("Can be refined to") + " " + h.refinedType(finding.Refined))
-	} else {
-		h.paragraph(h.strong("Cannot be refined:") + " " + finding.Verdict.Obstacle() + ".")
-	}
-	h.reasons(finding.Reasons)
-}
-
-// refinedType spells a type, and what it stands for if it is not written anywhere.
-func (h *fieldHover) refinedType(t wasm.Type) string {
-	text := h.code(h.names.Type(t))
-	if types := h.Snapshot.Header().Module.Types; t.HasIndex() && types[t.Index()].Implicit {
-		text += fmt.Sprintf(", where type %d is %s", t.Index(), h.code(spell.Clause("func", h.names.Signature(&types[t.Index()]))))
-	}
-	return text
-}
-
-func (h *fieldHover) reasons(reasons []program.Reason) {
-	const atEachEnd = 4
-	if skipped := len(reasons) - 2*atEachEnd; skipped > 1 {
-		gap := program.Reason{Format: fmt.Sprintf("%d more steps", skipped)}
-		reasons = slices.Concat(reasons[:atEachEnd], []program.Reason{gap}, reasons[atEachEnd+skipped:])
-	}
-	items := make([]string, len(reasons))
-	for i, reason := range reasons {
-		if items[i] = reason.Text(h.code); reason.At.Space != wasm.NoSpace {
-			items[i] += " (" + h.link(h.location(h.Snapshot.Locate(reason.At))) + ")"
-		}
-	}
-	h.list(items)
 }

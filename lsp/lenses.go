@@ -15,7 +15,7 @@ type lensSource struct {
 	resolve func(s *server, ctx context.Context, v view, at document.Range) (protocol.Command, error)
 }
 
-var lensSources = []lensSource{}
+var lensSources = []lensSource{referenceLenses}
 
 // lens has the offsets of its module.
 type lens struct {

@@ -53,11 +53,13 @@ func (p *page) link(to protocol.Location) string {
 	return fmt.Sprintf("[line %d](%s#L%[1]d,%[3]d)", start.Line+1, linkEscaper.Replace(string(to.URI)), start.Character+1)
 }
 
-func (p *page) block(wat string) {
+func (p *page) block(wat string) { p.fenced("wat", wat) }
+
+func (p *page) fenced(language, text string) {
 	if p.markdown {
-		wat = fence(wat, 3) + "wat\n" + wat + "\n" + fence(wat, 3)
+		text = fence(text, 3) + language + "\n" + text + "\n" + fence(text, 3)
 	}
-	p.paragraph(wat)
+	p.paragraph(text)
 }
 
 func (p *page) paragraph(text string) {
@@ -73,7 +75,11 @@ func (p *page) list(items []string) {
 	}
 }
 
-func (p *page) contents() protocol.HoverContents {
+// contents takes the protocol's first form for a client that names no format.
+func (p *page) contents(markup bool) protocol.HoverContents {
+	if !markup {
+		return protocol.MarkedStringSlice{&protocol.MarkedStringWithLanguage{Language: "text", Value: p.String()}} //nolint:staticcheck // such a client knows no other
+	}
 	if p.markdown {
 		return &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: p.String()}
 	}

@@ -40,6 +40,7 @@ type server struct {
 
 // abilities are the optional forms that the client declared.
 type abilities struct {
+	languageAbilities
 	utf8                bool
 	pullDiagnostics     bool
 	relatedInformation  bool
@@ -57,6 +58,7 @@ type abilities struct {
 func isTrue(flag *bool) bool { return flag != nil && *flag }
 
 func abilitiesOf(c *protocol.ClientCapabilities) (can abilities) {
+	can.languageAbilities = languageAbilitiesOf(c)
 	can.utf8 = c.General != nil && slices.Contains(c.General.PositionEncodings, protocol.PositionEncodingKindUTF8)
 	can.showDocuments = c.Window != nil && c.Window.ShowDocument != nil && c.Window.ShowDocument.Support
 	if w := c.Workspace; w != nil {
@@ -100,7 +102,7 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 	s.phase.Store(running)
 	capabilities := protocol.ServerCapabilities{
 		PositionEncoding:                protocol.PositionEncodingKindUTF16,
-		TextDocumentSync:                &protocol.TextDocumentSyncOptions{OpenClose: new(true), Save: protocol.Boolean(true), Change: new(protocol.TextDocumentSyncKindIncremental)},
+		TextDocumentSync:                &protocol.TextDocumentSyncOptions{OpenClose: new(true), Save: &protocol.SaveOptions{}, Change: new(protocol.TextDocumentSyncKindIncremental)},
 		DiagnosticProvider:              &protocol.DiagnosticOptions{},
 		DocumentFormattingProvider:      protocol.Boolean(true),
 		DocumentRangeFormattingProvider: protocol.Boolean(true),
@@ -110,6 +112,7 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 		ExecuteCommandProvider:          protocol.ExecuteCommandOptions{Commands: []string{previewCommand, applyCommand, graphCommand}},
 		Workspace:                       &protocol.WorkspaceOptions{TextDocumentContent: &protocol.TextDocumentContentOptions{Schemes: []string{previewScheme}}},
 	}
+	s.advertiseLanguage(&capabilities)
 	if s.can.utf8 {
 		capabilities.PositionEncoding = protocol.PositionEncodingKindUTF8
 	}

@@ -100,6 +100,9 @@ func (s *server) reconfigure() {
 			s.update(f)
 		}
 	}
+	if changed {
+		s.refreshHints()
+	}
 	if changed && s.can.refreshDiagnostics {
 		go func() { _ = s.client.DiagnosticRefresh(s.lifetime) }()
 	}

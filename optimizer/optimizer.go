@@ -11,6 +11,7 @@ import (
 	"wattle/analysis/validate"
 	"wattle/optimizer/program"
 	"wattle/optimizer/refine"
+	"wattle/optimizer/visibility"
 )
 
 // ErrInvalid is the answer to any question about a module that has errors.
@@ -23,6 +24,8 @@ type Optimizer struct {
 	binary   *program.Program
 	programs memo[bool, *program.Program] // by whether it has summaries
 	findings memo[question, Findings]
+
+	visibilities memo[bool, *visibility.Visibility] // by whether the world is closed
 }
 
 type question struct {

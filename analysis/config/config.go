@@ -23,6 +23,7 @@ type Config struct {
 
 	Format Format
 	Lints  Lints
+	Hints  Hints
 }
 
 // Setting is an option as a user writes it. A list has commas between its entries.

@@ -25,9 +25,10 @@ func (l *Lints) Severity(lint diag.Lint) diag.Severity {
 
 const lintPrefix = "lint."
 
-// withGroups adds the options of the formatter and of the lints to others.
+// withGroups adds the options of the formatter, of the hints and of the lints to others.
 func withGroups(all map[string]setter) map[string]setter {
 	maps.Copy(all, formatSetters)
+	maps.Copy(all, hintSetters)
 	for lint, row := range diag.Lints {
 		all[lintPrefix+string(row.Code)] = func(c *Config, value string) error {
 			c.Lints[lint] = uint8(slices.Index(levels, value) + 1)

@@ -11,6 +11,9 @@ func countLines(text string) int {
 	return lines
 }
 
+// CountLines counts the line breaks in a text.
+func CountLines(text string) int { return countLines(text) }
+
 // afterBreaks returns the offset after the first n line breaks of text.
 func afterBreaks(text string, n int) int {
 	const stride = 1024

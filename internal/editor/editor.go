@@ -3,6 +3,7 @@
 package editor
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"io"
@@ -203,9 +204,11 @@ func (d *Document) Pushed() []Diagnostic {
 
 // Hover returns the text of the hover at a position, or "".
 func (d *Document) Hover(at Position) string {
-	var hover struct{ Contents struct{ Value string } }
+	var hover struct{ Contents json.RawMessage }
 	d.Call("textDocument/hover", Object{"textDocument": d.ID(), "position": at}, &hover)
-	return hover.Contents.Value
+	var contents struct{ Value string }
+	_ = json.Unmarshal(bytes.Trim(hover.Contents, "[]"), &contents) // the protocol's first form is a list
+	return contents.Value
 }
 
 // Command is a command for the server to run.

@@ -1,0 +1,5 @@
+(module $a (func $f (export "f") (param i32) (call $f (local.get 0))))
+(assert_return (invoke "f" (i32.const 1)))
+(assert_invalid (module (func (result i32) br 2)) "label")
+(module binary "")
+(module definition (type (struct)) (global (ref 0) (struct.new 0)))
