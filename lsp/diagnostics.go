@@ -14,6 +14,9 @@ func (s *server) Diagnostic(ctx context.Context, params *protocol.DocumentDiagno
 	report := protocol.FullDocumentDiagnosticReport{Kind: "full", Items: []protocol.Diagnostic{}}
 	if f := fileOf(ctx, params.TextDocument.URI); f != nil {
 		diagnostics, err := f.Diagnostics(ctx)
+		if err == nil {
+			diagnostics, err = s.pulledLints(ctx, f, diagnostics)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -30,7 +33,7 @@ func (s *server) convert(f *openFile, diagnostics []snapshot.Diagnostic) []proto
 	for i, d := range diagnostics {
 		converted[i] = protocol.Diagnostic{
 			Range: m.positions(d.Range), Severity: protocol.DiagnosticSeverity(d.Severity),
-			Code: protocol.String(d.Code), Source: protocol.NewOptional("wattle"), Message: protocol.String(d.Message),
+			Code: protocol.String(d.Code), Source: protocol.NewOptional("wattle"), Message: protocol.String(d.Message), Tags: s.tagsOf(d.Code),
 		}
 		for _, note := range d.Notes {
 			if s.can.relatedInformation {
@@ -112,12 +115,13 @@ func (s *server) publish(ctx context.Context, f *openFile, edited bool) error {
 	}
 	if edited && f.Doc.Size() > checkedAtOnce {
 		if early, ok := f.EarlyDiagnostics(); ok {
-			report(early)
+			lints, _, _ := s.lints(ctx, f)
+			report(lints.After(early))
 		}
 	}
 	diagnostics, err := f.Diagnostics(ctx)
 	if err == nil {
-		report(diagnostics)
+		err = s.pushLints(ctx, f, diagnostics, report)
 	}
 	return err
 }

@@ -24,6 +24,7 @@ type openFile struct {
 	unreadable error // its wattle.toml
 	publisher  *publisher
 	tokens     *sentTokens
+	linting    *linting
 }
 
 // view is one module of an open file. Its offsets are the module's own, and its mapper converts them.
@@ -95,6 +96,7 @@ func (s *server) update(f openFile) {
 	for n, m := range f.Modules {
 		f.optimizers[n] = optimizer.New(m.Snapshot)
 	}
+	f.linting = f.linting.next(s.lifetime)
 	s.store(f.uri, &f)
 	f.publisher.offer(&f)
 }
@@ -103,7 +105,7 @@ func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocument
 	item := params.TextDocument
 	f := openFile{uri: uri.URI(strings.Clone(string(item.URI))), version: item.Version, tokens: new(sentTokens)} // a decoded string holds on to its message
 	if old := s.openFiles()[f.uri]; old != nil {
-		f.publisher = old.publisher
+		f.publisher, f.linting = old.publisher, old.linting
 	} else {
 		f.publisher = s.newPublisher(f.uri)
 	}
@@ -145,6 +147,7 @@ func (s *server) DidClose(_ context.Context, params *protocol.DidCloseTextDocume
 	if f := s.openFiles()[params.TextDocument.URI]; f != nil {
 		s.store(f.uri, nil)
 		s.previews.forget(f.uri)
+		f.linting.cancel()
 		f.publisher.close()
 	}
 	return nil

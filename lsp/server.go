@@ -52,6 +52,7 @@ type abilities struct {
 	showServedDocuments bool
 	showDocuments       bool
 	watchFiles          bool
+	diagnosticTags      []protocol.DiagnosticTag
 	refreshDiagnostics  bool
 }
 
@@ -71,7 +72,7 @@ func abilitiesOf(c *protocol.ClientCapabilities) (can abilities) {
 	if t == nil {
 		return can
 	}
-	can.pullDiagnostics = t.Diagnostic != nil
+	can.pullDiagnostics, can.diagnosticTags = t.Diagnostic != nil, diagnosticTags(t)
 	can.relatedInformation = t.PublishDiagnostics != nil && isTrue(t.PublishDiagnostics.RelatedInformation) ||
 		t.Diagnostic != nil && isTrue(t.Diagnostic.RelatedInformation)
 	can.markdown = t.Hover != nil && slices.Contains(t.Hover.ContentFormat, protocol.MarkupKindMarkdown)

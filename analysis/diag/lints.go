@@ -51,7 +51,7 @@ var Lints = [...]struct {
 	UselessCatch:           {"useless-catch", Warning, true},
 	ConstantTrap:           {"constant-trap", Warning, false},
 	ConstantCondition:      {"constant-condition", Hint, false},
-	TautologicalComparison: {"tautological-comparison", Warning, false},
+	TautologicalComparison: {"tautological-comparison", Hint, false},
 	ShiftOverflow:          {"shift-overflow", Warning, false},
 	RedundantOperation:     {"redundant-operation", Hint, true},
 	CastAlwaysFails:        {"cast-always-fails", Hint, false},

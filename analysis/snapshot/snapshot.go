@@ -26,6 +26,8 @@ type Snapshot struct {
 	Doc     *document.Document
 	Options wasm.Options
 	Work    *Work
+	// LastChange is what the edit that made this version did.
+	LastChange document.Change
 
 	generation *generation
 	suspects   []int // the chunks that were edited or had problems, in order
@@ -63,7 +65,7 @@ func (s *Snapshot) WithOptions(options wasm.Options) *Snapshot {
 func (s *Snapshot) Edit(edit document.Edit) *Snapshot {
 	doc, change := s.Doc.Edit(edit)
 	s.Work.Parsed.Add(int64(change.Added))
-	next := &Snapshot{Doc: doc, Options: s.Options, Work: s.Work, generation: s.generation, cleared: s.cleared}
+	next := &Snapshot{Doc: doc, Options: s.Options, Work: s.Work, LastChange: change, generation: s.generation, cleared: s.cleared}
 
 	suspects := s.suspects
 	if settled := s.settled.Load(); settled != nil {

@@ -20,11 +20,12 @@ func checkCommand() *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 	}
 	o, format := newOptions(cmd, false), formatFlag(cmd)
+	hints := cmd.Flags().Bool("hints", false, "also run the lints that are only hints, such as those for unused code")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if *format == jsonFormat {
-			return check(cmd.Context(), paths, o, reportJSON)
+			return check(cmd.Context(), paths, o, *hints, reportJSON)
 		}
-		return check(cmd.Context(), paths, o, reportText)
+		return check(cmd.Context(), paths, o, *hints, reportText)
 	}
 	return cmd
 }
@@ -43,7 +44,7 @@ func formatFlag(cmd *cobra.Command) *string {
 }
 
 // check goes on after a file that it cannot read, and fails for that at the end.
-func check(ctx context.Context, paths []string, o *options, report reporter) error {
+func check(ctx context.Context, paths []string, o *options, hints bool, report reporter) error {
 	type outcome struct {
 		report  []byte
 		invalid bool
@@ -53,6 +54,9 @@ func check(ctx context.Context, paths []string, o *options, report reporter) err
 	invalid := false
 	err := parallel.Ordered(ctx, files, func(out *bytes.Buffer, path string) outcome {
 		in, err := load(ctx, path, o)
+		if err == nil {
+			err = in.lint(ctx, hints)
+		}
 		if err != nil {
 			return outcome{failure: err}
 		}

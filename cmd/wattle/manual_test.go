@@ -11,6 +11,7 @@ import (
 	"wattle/analysis/diag"
 	"wattle/analysis/file"
 	"wattle/analysis/wasm"
+	"wattle/optimizer/lint"
 )
 
 func contents(t *testing.T, path string) string {
@@ -42,6 +43,19 @@ func TestEachCodeHasAnEntry(t *testing.T) {
 		}
 		got, _ := file.Open("example."+entry[1], text, config.Layers{}).Diagnostics(t.Context())
 		if len(got) != skipped+1 || string(got[skipped].Code) != code {
+			t.Errorf("the example of %s gives %v", code, got)
+		}
+	}
+	for _, row := range diag.Lints {
+		code, entry := string(row.Code), entries[string(row.Code)]
+		if delete(entries, code); entry == nil {
+			t.Errorf("%s has no entry with an example", code)
+			continue
+		}
+		f := file.Open("example."+entry[1], entry[3], config.Layers{Above: []config.Setting{{Key: "lint." + code, Value: "hint"}}})
+		problems, _ := f.Diagnostics(t.Context())
+		report, _ := lint.File(t.Context(), f, diag.Hint, nil)
+		if got := report.After(problems); len(got) != 1 || got[0].Code != row.Code {
 			t.Errorf("the example of %s gives %v", code, got)
 		}
 	}

@@ -175,6 +175,7 @@ type Diagnostic struct {
 	Range              Range
 	Code, Message      string
 	Severity           int
+	Tags               []int
 	RelatedInformation []struct {
 		Location struct{ Range Range }
 		Message  string

@@ -131,10 +131,8 @@ func (s *site) removeMut() {
 		if !isMember {
 			return s.unwrap(t)
 		}
-		store, root := s.snapshot.Context().Types, member.Type
-		for parent, ok := store.Parent(root); ok && member.Field < len(s.module.Types[parent].Fields); parent, ok = store.Parent(root) {
-			root = parent
-		}
+		store := s.snapshot.Context().Types
+		root := store.Root(member.Type, member.Field)
 		for i := range wasm.Index(len(s.module.Types)) {
 			if def := store.Def(i); def != nil && store.Sub(wasm.RefTo(i), wasm.RefTo(root)) {
 				at := s.snapshot.Locate(wasm.TypeOwner(i).Nth(wasm.MemberTypePart, member.Field))
