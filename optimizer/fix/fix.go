@@ -186,9 +186,7 @@ func (f fixer) below(chunk document.Chunk, field string) document.Edit {
 // makeMutable changes a field in every type that shares it, since they must agree.
 func (f fixer) makeMutable() (edits []document.Edit) {
 	m, store, root, n := f.Context().Module, f.Context().Types, f.At.Index, int(f.At.N)
-	for parent, ok := store.Parent(root); ok && n < len(m.Types[parent].Fields); parent, ok = store.Parent(root) {
-		root = parent
-	}
+	root = store.Root(root, n)
 	for i := range wasm.Index(len(m.Types)) {
 		if def := store.Def(i); def == nil || n >= len(def.Fields) || def.Fields[n].Mutable || !store.Sub(wasm.RefTo(i), wasm.RefTo(root)) {
 			continue

@@ -47,18 +47,24 @@ func (l *linter) run(ctx context.Context, s *snapshot.Snapshot, cache cache, chu
 		return known.findings
 	}
 	l.Chunk, l.snapshot, l.enabled, l.findings = chunk, s, enabled, nil
-	if !s.Problems(chunk.Index).HasErrors() {
+	if !chunk.Broken() {
 		l.text()
 		if owner, hasCode := s.Header().CodeOwner(chunk.Index, chunk.Field); hasCode && owner.Space == wasm.FuncSpace {
 			l.owner = owner
 			l.function(ctx)
 		}
 	}
+	if l.findings != nil && l.hasErrors() {
+		l.findings = nil
+	}
 	if ctx.Err() == nil {
 		cache[chunk.Index].Store(&cached{chunk.Field, enabled, l.findings})
 	}
 	return l.findings
 }
+
+// hasErrors is asked late, since most chunks have no finding and asking costs as much as looking.
+func (l *linter) hasErrors() bool { return l.snapshot.Problems(l.Index).HasErrors() }
 
 func (l *linter) function(ctx context.Context) {
 	l.constants()
@@ -69,8 +75,9 @@ func (l *linter) function(ctx context.Context) {
 	if l.enabled.has(diag.OmittedIndex) {
 		l.omittedIndices()
 	}
-	if def := l.snapshot.Context().Types.Def(l.snapshot.Header().Module.Item(wasm.FuncSpace, l.owner.Index).Sig); def == nil {
-		return // an error elsewhere leaves it with no trace
+	sig := l.snapshot.Context().Types.Def(l.snapshot.Header().Module.Item(wasm.FuncSpace, l.owner.Index).Sig)
+	if !l.enabled.has(diag.CastAlwaysFails, diag.CastAlwaysSucceeds, diag.UnreachableCode) || sig == nil || l.hasErrors() {
+		return // the rest need the validator's trace
 	}
 	if l.enabled.has(diag.CastAlwaysFails, diag.CastAlwaysSucceeds) && slices.ContainsFunc(l.Body.Instrs, isCast) {
 		l.casts()
