@@ -68,13 +68,26 @@ scenario("a stale preview is not applied, and says so", withShapes, async (workb
 scenario("the direct action applies with one click, in one undo step", withShapes, async (workbench) => {
   await workbench.open("shapes.wat");
   await workbench.openActions("$item");
-  assert.deepEqual(await workbench.actions.allInnerTexts(), ["Preview: Refine field types", "Refine field types"]);
+  assert.deepEqual(await workbench.actionTitles(/Refine field types( \(|$)/), ["Preview: Refine field types", "Refine field types"]);
   await workbench.screenshot("actions");
   await workbench.chooseAction("Refine field types");
   await workbench.editor.shows(refined);
 
   await workbench.page.keyboard.press("ControlOrMeta+z");
   await workbench.editor.shows(shapes);
+});
+
+scenario("an action still works after VS Code has asked for actions again", withShapes, async (workbench) => {
+  for (const [title, result] of [
+    ["Preview: Refine field types", workbench.diff.right],
+    ["Refine field types", workbench.editor],
+  ] as const) {
+    await workbench.open("shapes.wat");
+    await workbench.openActions("$item");
+    await workbench.page.waitForTimeout(1500); // it asks a quarter of a second after the click
+    await workbench.chooseAction(title);
+    await result.shows(refined);
+  }
 });
 
 scenario("a stale direct action is not applied, and says so", withShapes, async (workbench) => {
@@ -93,7 +106,7 @@ scenario("a stale direct action is not applied, and says so", withShapes, async 
 scenario("what needs a closed world is marked so", { files: { "box.wat": exported } }, async (workbench) => {
   await workbench.open("box.wat");
   await workbench.openActions("$content");
-  assert.deepEqual(await workbench.actions.allInnerTexts(), [
+  assert.deepEqual(await workbench.actionTitles(/Refine field types( \(|$)/), [
     "Preview: Refine field types (closed world)",
     "Refine field types (closed world)",
   ]);

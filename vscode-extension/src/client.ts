@@ -1,11 +1,6 @@
 import * as vscode from "vscode";
-import {
-  CodeActionResolveRequest,
-  type Executable,
-  ExecuteCommandRequest,
-  LanguageClient,
-  State,
-} from "vscode-languageclient/node";
+import { type Executable, ExecuteCommandRequest, LanguageClient, State } from "vscode-languageclient/node";
+import { lastingActions } from "./actions.ts";
 import { showingFailure } from "./failures.ts";
 import type { PreviewReply, Previews } from "./previews.ts";
 
@@ -16,21 +11,16 @@ export function createClient(server: Executable, previews: Previews, log: vscode
     documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: "wat" })),
     outputChannel: log,
     middleware: {
+      ...lastingActions(() => client),
       didOpen: unlessBinary,
       didClose: unlessBinary,
       didChange: (change, next) => unlessBinary(change.document, () => next(change)),
 
-      // These two send their own requests, since the client's would drop ContentModified without a word.
+      // This sends its own request, since the client's would drop ContentModified without a word.
       executeCommand: (command, args) =>
         showingFailure(async () => {
           const reply = await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args });
           if (command === previewCommand) await previews.show(reply as PreviewReply);
-        }),
-      resolveCodeAction: (action, token) =>
-        showingFailure(async () => {
-          const unresolved = client.code2ProtocolConverter.asCodeActionSync(action);
-          const resolved = await client.sendRequest(CodeActionResolveRequest.type, unresolved, token);
-          return client.protocol2CodeConverter.asCodeAction(resolved, token);
         }),
     },
   });

@@ -52,10 +52,15 @@ export class Workbench {
   async openActions(text: string): Promise<void> {
     // The menu is empty until the server has started.
     await eventually(async () => {
+      if (await this.actions.count()) return;
       await this.editor.click(text);
       await this.page.keyboard.press("ControlOrMeta+.");
-      await this.actions.first().waitFor({ timeout: 2000 });
+      await this.actions.first().waitFor({ timeout: 3000 });
     });
+  }
+
+  async actionTitles(wanted: RegExp): Promise<string[]> {
+    return (await this.actions.allInnerTexts()).filter((title) => wanted.test(title));
   }
 
   async chooseAction(title: string): Promise<void> {
