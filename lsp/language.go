@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"encoding/json"
-	"slices"
 
 	"go.lsp.dev/protocol"
 )
@@ -20,9 +19,9 @@ type languageAbilities struct {
 }
 
 func languageAbilitiesOf(c *protocol.ClientCapabilities) (can languageAbilities) {
-	var experimental struct{ Commands []string }
+	var experimental struct{ ShowReferences bool }
 	_ = json.Unmarshal(c.Experimental, &experimental) // it is the client's to fill with anything
-	can.showReferences = slices.Contains(experimental.Commands, showReferencesCommand)
+	can.showReferences = experimental.ShowReferences
 	if w := c.Workspace; w != nil {
 		can.refreshHints = w.InlayHint != nil && isTrue(w.InlayHint.RefreshSupport)
 		can.refreshLenses = w.CodeLens != nil && isTrue(w.CodeLens.RefreshSupport)

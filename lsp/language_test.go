@@ -14,7 +14,7 @@ import (
 )
 
 const rich = `{
-	"experimental": {"commands": ["wattle.showReferences"]},
+	"experimental": {"showReferences": true},
 	"textDocument": {
 		"diagnostic": {},
 		"hover": {"contentFormat": ["markdown"]},

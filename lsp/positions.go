@@ -57,13 +57,16 @@ func (m *mapper) position(offset int) protocol.Position {
 			m.lastOffset, m.lastPosition = m.doc.LineStart(line), protocol.Position{Line: uint32(line)}
 		}
 	}
-	text := m.doc.Slice(document.Range{Start: m.lastOffset, End: min(offset+1, m.doc.Size())})
-	for at, r := range text[:offset-m.lastOffset] {
-		if r == '\n' || r == '\r' && !strings.HasPrefix(text[at+1:], "\n") {
-			m.lastPosition = protocol.Position{Line: m.lastPosition.Line + 1}
-		} else {
-			m.lastPosition.Character += uint32(m.units(r))
-		}
+	text := m.doc.Slice(document.Range{Start: m.lastOffset, End: offset})
+	lines := text
+	if strings.HasSuffix(text, "\r") && m.doc.LineOf(offset) == m.doc.LineOf(offset-1) {
+		lines = text[:len(text)-1] // the offset lies inside a line break
+	}
+	if count := document.CountLines(lines); count > 0 {
+		m.lastPosition, text = protocol.Position{Line: m.lastPosition.Line + uint32(count)}, text[strings.LastIndexAny(lines, "\r\n")+1:]
+	}
+	for _, r := range text {
+		m.lastPosition.Character += uint32(m.units(r))
 	}
 	m.lastOffset = offset
 	return m.lastPosition

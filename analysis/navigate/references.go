@@ -17,18 +17,22 @@ import (
 type index struct {
 	fields []*syntax.Field
 	users  map[symbol.Symbol][]int32 // a chunk for each use, in order
+	broken []int32
 }
 
 type editedChunks []int32
 
 func indexOf(s *snapshot.Snapshot) (*index, editedChunks) {
 	x := snapshot.PerHeader(s, func() *index {
-		x := &index{s.Fields(), map[symbol.Symbol][]int32{}}
+		x := &index{fields: s.Fields(), users: map[symbol.Symbol][]int32{}}
 		mentions := make([][]symbol.Mention, len(x.fields))
 		_ = parallel.For(context.Background(), len(x.fields), func(_ *struct{}, n int) {
 			mentions[n] = symbol.Mentions(s, document.Chunk{Field: x.fields[n], Index: n})
 		})
 		for chunk := range mentions {
+			if x.fields[chunk].Broken() {
+				x.broken = append(x.broken, int32(chunk))
+			}
 			for _, m := range mentions[chunk] {
 				if m.Role != symbol.Declares {
 					x.users[m.Symbol] = append(x.users[m.Symbol], int32(chunk))

@@ -151,11 +151,13 @@ func hiddenUse(r *symbol.Reading, declaration symbol.Place) error {
 		return nil
 	}
 	s, old := r.Snapshot, syntax.NameOf(declaration.Text())
-	within := document.Range{End: s.Doc.Size()}
-	if declaration.Inner() {
-		within = document.Range{Start: r.Offset, End: r.Offset}
+	suspects := []int32{int32(r.Index)}
+	if !declaration.Inner() {
+		x, edited := indexOf(s)
+		suspects = slices.Concat(x.broken, edited)
 	}
-	for chunk := range s.Doc.Overlapping(within) {
+	for _, n := range suspects {
+		chunk := s.Doc.Chunk(int(n))
 		if !chunk.Broken() || !s.Header().Holds(chunk.Index) {
 			continue
 		}

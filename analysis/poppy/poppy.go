@@ -34,7 +34,10 @@ func ItemAt(s *snapshot.Snapshot, offset int) (item Item, ok bool) {
 		return item, false
 	}
 	b, pos := body{Body: s.Written(owner), Context: s.Context()}, uint32(offset-chunk.Offset)
-	if new(validate.Checker).Code(b.Context, owner, b.Body, &b.trace); len(b.Instrs) == 0 || b.trace.Len() == 0 {
+	if len(b.Instrs) == 0 { // it has a syntax error
+		return item, false
+	}
+	if new(validate.Checker).Code(b.Context, owner, b.Body, &b.trace); b.trace.Len() == 0 {
 		return item, false
 	}
 	if chunk.Keyword().Holds(pos) {

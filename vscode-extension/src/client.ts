@@ -3,6 +3,7 @@ import { type Executable, ExecuteCommandRequest, LanguageClient, State } from "v
 import { lastingActions } from "./actions.ts";
 import { showingFailure } from "./failures.ts";
 import type { PreviewReply, Previews } from "./previews.ts";
+import { referenceLenses } from "./references.ts";
 
 const previewCommand = "wattle.previewPass";
 
@@ -24,6 +25,7 @@ export function createClient(server: Executable, previews: Previews, log: vscode
         }),
     },
   });
+  client.registerFeature(referenceLenses());
   // A preview means something only to the process that made it.
   client.onDidChangeState(async ({ newState }) => {
     if (newState === State.Starting) await previews.closeAll();
