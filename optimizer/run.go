@@ -7,6 +7,9 @@ import (
 	"wattle/optimizer/program"
 )
 
+// mostRepeats bounds the time of a pass that keeps finding more. Real programs settle within a few.
+const mostRepeats = 32
+
 // Step is what one pass of a list did.
 type Step struct {
 	Pass          *Pass
@@ -63,7 +66,7 @@ func (o *Optimizer) Run(ctx context.Context, passes []*Pass, assumptions program
 func (o *Outcome) apply(ctx context.Context, pass *Pass) error {
 	announce(ctx, pass)
 	step := Step{Pass: pass, Before: o.After}
-	for again := true; again; again = pass.Kind == OnModule {
+	for round := 0; round == 0 || pass.Kind == OnModule && round < mostRepeats; round++ {
 		findings, err := o.analyze(ctx, pass)
 		if err != nil {
 			return err

@@ -97,7 +97,7 @@ func (f *findings) sortByDepth() {
 }
 
 func (f *findings) pinned(i wasm.Index) bool {
-	return f.cast[i].TypeUse != nil || f.visibility.Public(i)
+	return f.cast[i].TypeUse != nil || f.visibility.Public(i) || f.Module.Types[i].Brand
 }
 
 // partition gives each survivor the key that starts its class, and the types that it names as its successors.
