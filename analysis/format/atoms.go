@@ -63,7 +63,7 @@ func (r *reader) read() {
 
 // readUpTo adds the comments and annotations before a position.
 func (r *reader) readUpTo(pos int) {
-	if pos-r.done <= 1 {
+	if pos-r.done <= 1 || r.isOneBreak(r.text[r.done:pos]) {
 		return
 	}
 	for trivia := range syntax.Trivia(r.text, wasm.Span{Start: uint32(r.done), End: uint32(pos)}) {
@@ -79,7 +79,9 @@ func (r *reader) readUpTo(pos int) {
 
 func (r *reader) add(kind syntax.TokenKind, start, word, end int) {
 	a, gap := atom{start: int32(start), word: int32(word), end: int32(end), kind: kind}, r.text[r.done:start]
-	if gap != " " && gap != "" {
+	if r.isOneBreak(gap) {
+		a.breaks = 1
+	} else if gap != " " && gap != "" {
 		a.breaks = uint8(min(max(strings.Count(gap, "\n"), strings.Count(gap, "\r")), r.BlankLines+1))
 	}
 	switch {
@@ -109,6 +111,11 @@ func (r *reader) add(kind syntax.TokenKind, start, word, end int) {
 		}
 		r.open = r.open[:last]
 	}
+}
+
+// isOneBreak is a quick test for the commonest gap that is not a space: a line break and indentation.
+func (r *reader) isOneBreak(gap string) bool {
+	return len(gap) > 0 && gap[0] == '\n' && strings.HasPrefix(r.margin, gap[1:])
 }
 
 // keeps reports whether the gap before a position is to stay as it is.

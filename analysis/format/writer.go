@@ -55,7 +55,9 @@ func (w *writer) write(n int) {
 	word, indent, breaks := w.text[a.word:a.end], top.indent+1, int(a.breaks)
 	op, isInstr := wasm.Op(0), false
 	if a.kind == syntax.Word && word[0] >= 'a' && top.keyword != "on" || a.kind == syntax.Open && (top.flat || top.split) {
-		op, isInstr = wasm.Lookup(word)
+		if isInstr = strings.IndexByte(word, '.') > 0; !isInstr { // most have a dot, and are then no part of a block's structure
+			op, isInstr = wasm.Lookup(word)
+		}
 	}
 	flat := isInstr && a.kind == syntax.Word
 	switch {

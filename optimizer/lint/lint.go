@@ -21,8 +21,12 @@ import (
 	"wattle/optimizer/program"
 )
 
-// MaxPerFile caps a report. The most severe lints stay, and of those the nearest to the last edit.
-const MaxPerFile = 500
+// These cap a complete report, and one that a keystroke waits for. The most
+// severe lints stay, and of those the nearest to the last edit.
+const (
+	MaxPerFile = 500
+	MaxCarried = 50
+)
 
 // finding is a lint at a span of a chunk.
 type finding struct {
@@ -94,7 +98,7 @@ func File(ctx context.Context, f *file.File, least diag.Severity, optimizers []*
 			r.entries = append(r.entries, e)
 		}
 	}
-	return r.sifted(), nil
+	return r.sifted(MaxPerFile), nil
 }
 
 // inChunks runs the lints that read one chunk.
@@ -141,13 +145,13 @@ func (r *Report) Carry(ctx context.Context, f *file.File) *Report {
 			next.entries = append(next.entries, entry{finding: found, chunk: at(index)})
 		}
 	}
-	return next.sifted()
+	return next.sifted(MaxCarried)
 }
 
 func (e *entry) at() document.Range { return e.chunk.Range(e.span) }
 
 // sifted drops what is off, what a comment allows, and what is too much, and puts the rest in order.
-func (r *Report) sifted() *Report {
+func (r *Report) sifted(most int) *Report {
 	allowed, enabled := map[diag.Code][]document.Range{}, r.enabled()
 	for scope, codes := range r.file.Exempt(file.Allow) {
 		for code := range strings.SplitSeq(codes, ",") {
@@ -158,14 +162,14 @@ func (r *Report) sifted() *Report {
 		start := e.at().Start
 		return !enabled.has(e.lint) || slices.ContainsFunc(allowed[e.lint.Code()], func(scope document.Range) bool { return scope.Start <= start && start < scope.End })
 	})
-	if len(r.entries) > MaxPerFile {
+	if len(r.entries) > most {
 		first := r.file.Modules[0]
 		focus := first.Doc.Chunk(first.LastChange.First).Offset
 		distance := func(e *entry) int { return max(e.at().Start-focus, focus-e.at().Start) }
 		slices.SortFunc(r.entries, func(a, b entry) int {
 			return cmp.Or(cmp.Compare(r.severity(a.lint), r.severity(b.lint)), cmp.Compare(distance(&a), distance(&b)), cmp.Compare(a.lint, b.lint))
 		})
-		r.entries = slices.Clone(r.entries[:MaxPerFile])
+		r.entries = slices.Clone(r.entries[:most])
 	}
 	slices.SortFunc(r.entries, func(a, b entry) int {
 		return cmp.Or(cmp.Compare(a.at().Start, b.at().Start), cmp.Compare(a.lint, b.lint), cmp.Compare(a.message, b.message))

@@ -83,8 +83,8 @@ func TestKeystrokeReadsOneChunk(t *testing.T) {
 		t.Errorf("%d chunks were read", done)
 	}
 	isNew := func(d snapshot.Diagnostic) bool { return d.Code == diag.UnusedLabel.Code() }
-	for _, list := range [][]snapshot.Diagnostic{carried, complete(t, f).After(nil)} {
-		if len(list) != lint.MaxPerFile || !slices.ContainsFunc(list, isNew) {
+	for most, list := range map[int][]snapshot.Diagnostic{lint.MaxCarried: carried, lint.MaxPerFile: complete(t, f).After(nil)} {
+		if len(list) != most || !slices.ContainsFunc(list, isNew) {
 			t.Errorf("%d lints, which should be cut around the edit", len(list))
 		}
 	}
