@@ -1,19 +1,71 @@
 package optimizer_test
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
+	"wattle/analysis/snapshot"
 	"wattle/internal/fixture"
 	"wattle/optimizer"
+	"wattle/optimizer/program"
 )
 
-func TestTypeRefining(t *testing.T) {
-	fixture.Golden(t, "testdata/refine-*.txtar", func(t *testing.T, c fixture.Case) string {
-		result := optimize(t, c.Text, slices.Contains(c.Flags, "closed"), optimizer.TypeRefining)
-		if result.Text == c.Text {
-			return "unchanged\n"
+// TestPasses runs each pass on the archives that are named after it. The flag closed gives a closed world.
+// A comment must outlive the pass, unless it says that it goes too.
+func TestPasses(t *testing.T) {
+	for _, pass := range optimizer.Passes {
+		if pass.Kind == optimizer.Conversion {
+			continue
 		}
-		return result.Text
-	})
+		fixture.Golden(t, "testdata/"+pass.Name+".*txtar", func(t *testing.T, c fixture.Case) string {
+			f := c.Open()
+			assumptions := program.Assumptions{ClosedWorld: slices.Contains(c.Flags, "closed"), TrapsNeverHappen: f.Config.TrapsNeverHappen}
+			s := f.Modules[0].Snapshot
+			result := apply(t, s, assumptions, pass)
+			if result == c.Text {
+				return "unchanged\n" + obstacles(t, s, assumptions, pass)
+			}
+			for _, comment := range comments.FindAllString(c.Text, -1) {
+				if !strings.Contains(result, comment) && !strings.Contains(comment, "goes too") {
+					t.Errorf("%q is lost", comment)
+				}
+			}
+			return result
+		})
+	}
+}
+
+var comments = regexp.MustCompile(`;;.*|\(;.*?;\)`)
+
+// apply returns the text after some passes, which has been read back and validated.
+func apply(t *testing.T, s *snapshot.Snapshot, assumptions program.Assumptions, passes ...*optimizer.Pass) string {
+	t.Helper()
+	outcome, err := optimizer.New(s).Run(t.Context(), passes, assumptions)
+	var result *optimizer.Text
+	if err == nil {
+		result, err = outcome.Text(t.Context())
+	}
+	if err != nil {
+		diagnostics, _ := s.Diagnostics(t.Context())
+		t.Fatal(err, diagnostics)
+	}
+	return result.Text
+}
+
+// obstacles shows that a module stays as it is for the right reason.
+func obstacles(t *testing.T, s *snapshot.Snapshot, assumptions program.Assumptions, pass *optimizer.Pass) string {
+	explanation, err := optimizer.New(s).Explain(t.Context(), pass, assumptions)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var lines strings.Builder
+	for _, group := range explanation.Groups {
+		for _, finding := range group.Findings {
+			fmt.Fprintf(&lines, "%s: %s\n", finding.Reason, group.Obstacle)
+		}
+	}
+	return lines.String()
 }

@@ -29,10 +29,8 @@ func pastLimit(before, after *program.Program) string {
 			return "the number of locals"
 		}
 		const mostBytesEach = 32
-		if len(change.Instrs)+len(change.Extra) > jsBodyBytes/mostBytesEach && sizer.Size(change.Body, change.Instrs...) > jsBodyBytes {
-			if old := before.Body(owner); sizer.Size(old, old.Instrs...) <= jsBodyBytes {
-				return "the size of a function"
-			}
+		if len(change.Instrs)+len(change.Extra) > jsBodyBytes/mostBytesEach && sizer.Function(change.Body) > jsBodyBytes && sizer.Function(before.Body(owner)) <= jsBodyBytes {
+			return "the size of a function"
 		}
 	}
 	return ""

@@ -25,6 +25,13 @@ func (s *Sizer) Size(body *wasm.Body, instrs ...wasm.Instr) int {
 	return len(s.w.out)
 }
 
+// Function returns how many bytes a body takes with its locals.
+func (s *Sizer) Function(body *wasm.Body) int {
+	s.Size(body, body.Instrs...)
+	s.w.locals(body.Locals)
+	return len(s.w.out)
+}
+
 func (w *codeWriter) locals(locals []wasm.Type) {
 	runs := 0
 	for n := range locals {

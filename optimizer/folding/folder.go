@@ -37,6 +37,7 @@ type place struct {
 	handler int32 // the innermost try that would see it throw, or function
 	height  int32 // of its block's stack before it
 	setAt   int32 // for a get of a non-nullable local, the set that allows it; otherwise function
+	lastGet int32 // for such a set, the last get that it allows
 	claimed bool  // by a fold of this round
 	holds   bool  // a block in which something is claimed
 }
@@ -188,7 +189,7 @@ func (f *folder) findSets() {
 		case in.Op.Info().A != wasm.LocalSpace || int(in.A) < params || f.body.Locals[int(in.A)-params].Defaultable() && !f.body.Locals[int(in.A)-params].IsList():
 		case in.Op == wasm.OpLocalGet:
 			if set, ok := first[in.A]; ok {
-				f.places[at].setAt = set
+				f.places[at].setAt, f.places[set].lastGet = set, at
 			}
 		default:
 			if _, ok := first[in.A]; !ok {

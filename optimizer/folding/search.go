@@ -146,6 +146,9 @@ func (f *folder) extend(j *join, t *tail) bool {
 				return f.blocked(j, at, "code must not leave a label that it names", "This names a label that the one copy would be outside of")
 			}
 		}
+		if get := f.places[at].lastGet; get >= t.end {
+			return f.blocked(j, get, setAroundReads, "This is unreachable, but reads the local that the tail sets")
+		}
 		if set := f.places[at].setAt; set > j.opener {
 			t.setAt = min(t.setAt, set)
 		}
@@ -154,6 +157,8 @@ func (f *folder) extend(j *join, t *tail) bool {
 	t.take(f, start)
 	return true
 }
+
+const setAroundReads = "a non-nullable local must be set in a block around its reads"
 
 // blocked notes the first obstacle at a join.
 func (f *folder) blocked(j *join, at int32, obstacle, reason string) bool {
@@ -178,7 +183,7 @@ func (f *folder) evaluate(j *join, tails []*tail) (result fold) {
 		return result
 	}
 	if n := slices.IndexFunc(tails, func(t *tail) bool { return t.setAt < t.cut }); n >= 0 {
-		f.blocked(j, tails[n].setAt, "a non-nullable local must be set in a block around its reads", "The tail reads the local that this sets")
+		f.blocked(j, tails[n].setAt, setAroundReads, "The tail reads the local that this sets")
 		return result
 	}
 	size := f.bytes(tails[0].cut, tails[0].end)

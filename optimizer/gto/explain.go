@@ -15,6 +15,9 @@ func (f *Findings) Explain(owner wasm.Owner) (list []program.Finding) {
 	if f.visibility.Public(i) && len(def.Fields) > 0 {
 		return []program.Finding{f.visibility.Obstacle(i, "%s stays as it is")}
 	}
+	if f.isBrand(i) {
+		return nil
+	}
 	for n, field := range f.plan(i).fields {
 		at, member := owner.Nth(wasm.MemberTypePart, n), spell.Member(f.Module, i, n)
 		switch {

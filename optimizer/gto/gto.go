@@ -15,6 +15,7 @@ import (
 	"wattle/analysis/facts"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
+	"wattle/optimizer/repair"
 	"wattle/optimizer/visibility"
 )
 
@@ -28,8 +29,9 @@ type Findings struct {
 }
 
 type plan struct {
-	fields []field
-	order  []int // the fields that stay, in their new order
+	fields    []field
+	order     []int // the fields that stay, in their new order
+	allocated bool
 }
 
 type field struct {
@@ -57,6 +59,8 @@ func Analyze(_ context.Context, p *program.Program, a program.Assumptions) progr
 	for use := range p.TypeUses {
 		if use.Kind == facts.FieldRead || use.Kind == facts.FieldStored {
 			f.note(use)
+		} else if use.Kind == facts.Allocated {
+			f.plan(use.Type.Index()).allocated = true
 		}
 	}
 	for again := true; again; again = f.pinPrototypes() {
@@ -110,12 +114,17 @@ func (f *Findings) layOut(i wasm.Index) {
 		if field.kept = n < len(inherited.fields) && inherited.fields[n].kept; field.kept {
 			continue
 		}
-		field.kept = f.visibility.Public(i) || f.Module.Types[i].Kind == wasm.ArrayKind || field.pinned != nil ||
+		field.kept = f.visibility.Public(i) || f.Module.Types[i].Kind == wasm.ArrayKind || field.pinned != nil || f.isBrand(i) ||
 			field.read.TypeUse != nil || field.stored.TypeUse != nil && field.readBelow.TypeUse != nil
 		if field.kept {
 			own.order = append(own.order, n)
 		}
 	}
+}
+
+// isBrand reports whether a type's fields only tell its rec group from another. Without them it would need a new brand.
+func (f *Findings) isBrand(i wasm.Index) bool {
+	return !f.plan(i).allocated && repair.HasBrandShape(f.Context, i)
 }
 
 // freezes reports whether a field becomes immutable.

@@ -30,12 +30,13 @@ type findings struct {
 	shapes      []string
 	order       []wasm.Index // supertypes first, as they are after merging
 	siblings    func() map[sibling][]wasm.Index
+	after       *wasm.Module
 }
 
 // Analyze finds the types that can be merged.
 func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) program.Findings {
 	n := len(p.Module.Types)
-	f := &findings{p, visibility.Of(p, a.ClosedWorld), make([]wasm.Index, n), make([]program.Use, n), make([]program.Use, n), make([]string, n), slices.Collect(p.Types.Distinct), nil}
+	f := &findings{p, visibility.Of(p, a.ClosedWorld), make([]wasm.Index, n), make([]program.Use, n), make([]program.Use, n), make([]string, n), slices.Collect(p.Types.Distinct), nil, nil}
 	f.siblings = sync.OnceValue(f.findSiblings)
 	for i := range p.Types.Distinct {
 		def := p.Module.Types[i]
@@ -58,7 +59,30 @@ func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) pro
 		again = f.mergeIntoSupertypes()
 		again = f.mergeSiblings() || again
 	}
+	f.merge()
 	return f
+}
+
+// merge makes the new module. It takes the merges back if they need as many brands as they save types.
+func (f *findings) merge() {
+	merged := f.Tally()[0].N
+	if f.after = f.Module; merged == 0 {
+		return
+	}
+	m := f.Module.Clone()
+	for i := range wasm.Index(len(m.Types)) {
+		if def := &m.Types[i]; f.Touches(wasm.TypeOwner(i)) && !def.Merged {
+			def.Merged, def.Into = true, f.survivor(i)
+		}
+	}
+	if m = repair.Redefine(f.Context, m); len(m.Types)-len(f.into) < merged {
+		f.after = m
+		return
+	}
+	f.order = slices.Collect(f.Types.Distinct)
+	for _, i := range f.order {
+		f.into[i] = i
+	}
 }
 
 // survivor returns the type that i has become.
@@ -192,15 +216,7 @@ func (f *findings) Touches(owner wasm.Owner) bool {
 	return owner.Space == wasm.TypeSpace && f.Types.Written(owner.Index) && f.survivor(owner.Index) != f.Types.Canonical(owner.Index)
 }
 
-func (f *findings) Rewrite(context.Context) *program.Program {
-	m := f.Module.Clone()
-	for i := range wasm.Index(len(m.Types)) {
-		if def := &m.Types[i]; f.Touches(wasm.TypeOwner(i)) && !def.Merged {
-			def.Merged, def.Into = true, f.survivor(i)
-		}
-	}
-	return f.With(repair.Redefine(f.Context, m), nil)
-}
+func (f *findings) Rewrite(context.Context) *program.Program { return f.With(f.after, nil) }
 
 // twin returns a type that i might be expected to merge with: its parent or else a sibling, if one has its shape.
 func (f *findings) twin(i wasm.Index) (wasm.Index, bool) {
@@ -253,8 +269,10 @@ func (f *findings) Explain(owner wasm.Owner) []program.Finding {
 		finding.Obstacle, finding.Why = "a cast tells them apart", program.Given(f.cast[pin].Because(f.Module, "tests for %s", f.TypeName(pin)))
 	case isParent && f.exact[twin].TypeUse != nil:
 		finding.Obstacle, finding.Why = "a cast tells them apart", program.Given(f.exact[twin].Because(f.Module, "tests for exactly %s", f.TypeName(twin)))
+	case f.difference(i, twin) != nil:
+		finding.Obstacle, finding.Why = "they name types that stay apart", program.Given(f.difference(i, twin)...)
 	default:
-		finding.Obstacle, finding.Why = "they name types that stay apart", func() []program.Reason { return f.difference(i, twin) }
+		finding.Obstacle = "their rec group would then equal another"
 	}
 	return []program.Finding{finding}
 }

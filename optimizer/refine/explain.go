@@ -20,6 +20,7 @@ const (
 	NotReference         // only references can be refined
 	Public               // the host can observe its type
 	PublicParent         // it is mutable, and the host can observe the type that it comes from
+	Uncastable           // a narrower type would need a cast that the language lacks
 	NeverWritten
 	Tight // its writes need all of its type
 )
@@ -36,7 +37,7 @@ func (f *Findings) Field(owner wasm.Index, field int) Finding {
 	s := f.slots[f.slot(owner, uint32(field))]
 	finding := Finding{Verdict: f.verdict(s), Declared: f.Module.Types[owner].Fields[field].Type, Refined: f.refinedIn(owner, field)}
 	switch holder := f.slots[s.holder].owner; {
-	case finding.Verdict == NotReference:
+	case finding.Verdict == NotReference, finding.Verdict == Uncastable:
 	case finding.Verdict == Public:
 		finding.Reasons = f.visibility.Why(owner)
 	case finding.Verdict == PublicParent:
@@ -59,6 +60,8 @@ func (f *Findings) verdict(s slot) Verdict {
 		return NotReference
 	case f.visibility.Public(s.owner):
 		return Public
+	case s.frozen && !f.visibility.Public(f.slots[s.holder].owner):
+		return Uncastable
 	case s.frozen:
 		return PublicParent
 	case f.flows == nil && f.cells[s.holder].value == wasm.Bottom, f.flows != nil && f.flows.cells[s.holder].value == wasm.Bottom:
@@ -165,6 +168,7 @@ func (f *Findings) describeWrite(w bodyWrite, owner wasm.Index) program.Reason {
 var obstacles = map[Verdict]string{
 	Public:       "the host can observe the type",
 	PublicParent: "the host can observe a supertype",
+	Uncastable:   "no cast can narrow such a value",
 	NeverWritten: "nothing is ever written to it",
 	Tight:        "its writes need its type",
 }

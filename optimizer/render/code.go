@@ -1,6 +1,7 @@
 package render
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -81,10 +82,11 @@ func (c *coder) same(written int, in *wasm.Instr) bool {
 func (c *coder) spell(all bool) {
 	c.speller.Start(c.Symbols, c.change.Body)
 	c.heads = make([]string, len(c.change.Instrs))
+	oldTargets, newTargets := targets(c.body), targets(c.change.Body)
 	for n := range c.change.Instrs {
 		in := &c.change.Instrs[n]
 		i, written := c.find(in)
-		same := written && c.same(i, in)
+		same := written && c.same(i, in) && slices.Equal(oldTargets[i], newTargets[n])
 		switch rewritten := all || in.Origin.Empty(); {
 		case same && !rewritten:
 			c.speller.Skip(in)
@@ -95,6 +97,25 @@ func (c *coder) spell(all bool) {
 			c.heads[n] = string(c.speller.Append(nil, in))
 		}
 	}
+}
+
+// targets gives, for each instruction with labels, where their blocks are written. A label
+// that keeps its depth may still mean another block, and then needs another name.
+func targets(body *wasm.Body) map[int][]uint32 {
+	found, open := map[int][]uint32{}, []uint32{math.MaxUint32}
+	for n := range body.Instrs {
+		in := &body.Instrs[n]
+		if in.Op.Closes() {
+			open = open[:len(open)-1]
+		}
+		for label := range body.Labels(in) {
+			found[n] = append(found[n], open[len(open)-1-int(*label)])
+		}
+		if in.Op.Opens() {
+			open = append(open, in.Origin.Start)
+		}
+	}
+	return found
 }
 
 // canCopy reports whether no edit to references or flaws can lie in an instruction's text.

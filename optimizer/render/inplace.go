@@ -69,7 +69,7 @@ func (p *inPlacer) eraseGone() {
 		switch heir, bequeathed := p.heir(r.instr); {
 		case p.stays[r.instr] || r.place == blankAbove:
 		case p.moved[heir] && (heir == r.instr || r.place != prefix):
-			p.carried[heir] = append(p.carried[heir], r)
+			p.carried[heir] = append(p.carried[heir], p.anchored(r, true))
 			p.erase(p.Chunk, r.Span)
 		case r.place == prefix || !bequeathed && p.sitsInGone(r):
 			p.erase(p.Chunk, r.Span)
@@ -120,6 +120,9 @@ func (p *inPlacer) spotAfter(previous int) spot {
 	if owner := p.tokens[p.context(s.token)].owner; owner != none && p.instrs[owner].runs > s.token {
 		s.folded = true // among operands
 	}
+	for !p.startsLine(model) && p.gone[p.tokens[model].parent] { // it takes the place of what was around it
+		model = int(p.tokens[model].parent)
+	}
 	if p.startsLine(model) {
 		s.margin = p.newline + p.shifted(model, -len(p.blocks))
 		if op := p.word(model); p.tokens[model].Kind == syntax.Close || model > s.token && (op == "end" || op == "else" || strings.HasPrefix(op, "catch")) {
@@ -157,7 +160,10 @@ func (p *inPlacer) insertRun(previous, first, end int) bool {
 		if len(text) > 0 && hasBreak(string(text[:1])) {
 			pos = uint32(syntax.AfterComments(p.Text, int(pos), p.tokens[s.token+1].Start))
 		}
-		p.editor.place(p.Chunk, pos, string(text)+p.endLine(trailing, pos))
+		if !p.breaksAfter(s.token, pos) {
+			trailing = p.endLine(trailing, pos)
+		}
+		p.editor.place(p.Chunk, pos, string(text)+trailing)
 		text, trailing = nil, ""
 	}
 	for first < end {
@@ -193,6 +199,12 @@ func (p *inPlacer) insertRun(previous, first, end int) bool {
 	}
 	flush()
 	return true
+}
+
+// breaksAfter reports whether a line will still end at pos, after a token, once the code that goes is gone.
+func (p *inPlacer) breaksAfter(t int, pos uint32) bool {
+	next := t + 1 + slices.Index(p.gone[t+1:], false)
+	return p.atLineEnd(p.Offset+int(pos)) && p.startsLine(next) && p.tokens[next].Kind != syntax.Close
 }
 
 func (p *inPlacer) needsLines(in wasm.Instr) bool {

@@ -267,6 +267,14 @@ func brandType(n int) wasm.TypeDef {
 	return def
 }
 
+// HasBrandShape reports whether a type looks like a brand, and stands where one would. Text and binaries have no other mark of one.
+func HasBrandShape(c *validate.Context, i wasm.Index) bool {
+	def := &c.Module.Types[i]
+	_, position := c.Types.Group(i)
+	return position > 0 && def.Kind == wasm.StructKind && !def.Open && len(def.Supers) == 0 && def.Describes == wasm.Void && def.Descriptor == wasm.Void &&
+		!slices.ContainsFunc(def.Fields, func(field wasm.Field) bool { return field.Mutable || field.Type != wasm.I8 && field.Type != wasm.I16 })
+}
+
 // typeNames are those that are taken.
 type typeNames map[string]bool
 
