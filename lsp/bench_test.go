@@ -15,9 +15,11 @@ import (
 	"wattle/internal/suite"
 )
 
+var ownServer = []string{"../bin/wattle", "lsp"}
+
 // spawn starts the built command, so that a benchmark pays for real pipes.
 func spawn(b *testing.B, capabilities string) *editor.Editor {
-	return spawnServer(b, capabilities, "../bin/wattle", "lsp")
+	return spawnServer(b, capabilities, ownServer...)
 }
 
 func spawnServer(b *testing.B, capabilities string, command ...string) *editor.Editor {
@@ -91,7 +93,7 @@ func BenchmarkRequests(b *testing.B) {
 		{"inlayHint", "(local $box"}, {"semanticTokens/range", "(local $box"},
 		{"semanticTokens/full", ""}, {"documentSymbol", ""}, {"foldingRange", ""}, {"codeLens", ""},
 	}
-	command := []string{"../bin/wattle", "lsp"}
+	command := ownServer
 	if peer := os.Getenv("WATTLE_PEER"); peer != "" {
 		command = strings.Fields(peer)
 	}
@@ -119,7 +121,11 @@ func BenchmarkRequests(b *testing.B) {
 				if request.at == "" {
 					count = 3
 				}
-				b.ReportMetric(median(1, ask), request.name+"-first-ms")
+				first := median(1, func() { err = d.Try("textDocument/"+method, params, nil) })
+				if err != nil && command[0] != ownServer[0] {
+					continue // a peer may lack it
+				}
+				b.ReportMetric(first, request.name+"-first-ms")
 				b.ReportMetric(median(count, ask), request.name+"-ms")
 				b.ReportMetric(median(count, func() { d.Change(editor.Range{Start: typed, End: typed}, " "); ask() }), request.name+"-typing-ms")
 			}
