@@ -23,7 +23,7 @@ func (s *site) exports() {
 		target := spell.Clause(s.Kind.String(), spell.NameOr(s.nameOf(owner.Space, owner.Index), owner.Index))
 		export := s.separator(int(s.Span.Start)) + spell.Clause("export", s.word(t+1), target)
 		s.offerEdits(Extract, "Move the export to a field of its own", s.erase(s.extent(t)), s.below(int(s.Span.End), export))
-	} else if s.tokens[s.cursor].End <= s.afterName(0) && (len(s.Decls) == 1 || s.Decls[1].Space != wasm.ExportSpace) {
+	} else if s.tokens[s.cursor].End <= s.afterName(0) && !s.Decls[0].Type.IsList() && (len(s.Decls) == 1 || s.Decls[1].Space != wasm.ExportSpace) {
 		name := spell.String(fresh(cmp.Or(s.Name, s.Kind.String()), func(name string) bool { return s.snapshot.Context().Export(name) != nil }))
 		s.offerEdits(Rewrite, "Export as "+name, s.insert(s.afterName(0), " "+spell.Clause("export", name)))
 	}

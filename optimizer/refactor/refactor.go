@@ -82,10 +82,24 @@ func (a Action) Edits(ctx context.Context) ([]document.Edit, error) {
 		return nil, ErrTypesChange
 	}
 	after, err := edited.Diagnostics(ctx)
-	if err == nil && len(after) > len(before) {
-		return nil, fmt.Errorf("internal error, so nothing was changed: %s", after[len(after)-1].Message)
+	if added, ok := firstAdded(before, after); ok {
+		return nil, fmt.Errorf("internal error, so nothing was changed: %s", added.Message)
 	}
 	return edits, err
+}
+
+// firstAdded returns a problem of a kind that there are now more of.
+func firstAdded(before, after []snapshot.Diagnostic) (snapshot.Diagnostic, bool) {
+	known := map[diag.Code]int{}
+	for _, d := range before {
+		known[d.Code]++
+	}
+	for _, d := range after {
+		if known[d.Code]--; known[d.Code] < 0 {
+			return d, true
+		}
+	}
+	return snapshot.Diagnostic{}, false
 }
 
 func inOrder(edits []document.Edit) []document.Edit {
