@@ -120,7 +120,7 @@ func (p *inPlacer) spotAfter(previous int) spot {
 	if owner := p.tokens[p.context(s.token)].owner; owner != none && p.instrs[owner].runs > s.token {
 		s.folded = true // among operands
 	}
-	for !p.startsLine(model) && p.gone[p.tokens[model].parent] { // it takes the place of what was around it
+	for !p.startsLine(model) && p.tokens[model].parent != none && p.gone[p.tokens[model].parent] { // it takes the place of what was around it
 		model = int(p.tokens[model].parent)
 	}
 	if p.startsLine(model) {
