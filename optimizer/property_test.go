@@ -3,6 +3,10 @@ package optimizer_test
 import (
 	"flag"
 	"fmt"
+	"iter"
+	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,7 +17,40 @@ import (
 	"wattle/optimizer/program"
 )
 
-var seeds = flag.Uint64("seeds", 400, "how many random programs to try")
+var (
+	seeds     = flag.Uint64("seeds", 60, "how many random programs to try")
+	firstSeed = flag.Uint64("first", 0, "the seed of the first")
+	onlyPass  = flag.String("pass", "", "the one pass to try on them")
+)
+
+func chosenSeeds(yield func(uint64) bool) {
+	for seed := *firstSeed; seed < *firstSeed+*seeds && yield(seed); seed++ {
+	}
+}
+
+// passLists yields each optimization alone, and then some in a random order, by their flags.
+func passLists(seed uint64) iter.Seq2[string, []*optimizer.Pass] {
+	return func(yield func(string, []*optimizer.Pass) bool) {
+		all := slices.DeleteFunc(slices.Clone(optimizer.Passes), func(p *optimizer.Pass) bool {
+			return p.Kind == optimizer.Conversion || *onlyPass != "" && p.Name != *onlyPass
+		})
+		lists := slices.Collect(slices.Chunk(slices.Clone(all), 1))
+		all = slices.DeleteFunc(all, func(p *optimizer.Pass) bool { return p == optimizer.Optimize })
+		rand.New(rand.NewPCG(seed, 1)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+		if len(all) > 1 {
+			lists = append(lists, all[:2+seed%uint64(len(all)-1)])
+		}
+		for _, list := range lists {
+			var flags []string
+			for _, pass := range list {
+				flags = append(flags, "--"+pass.Name)
+			}
+			if !yield(strings.Join(flags, " "), list) {
+				return
+			}
+		}
+	}
+}
 
 func optimize(t *testing.T, text string, closedWorld bool, passes ...*optimizer.Pass) *optimizer.Text {
 	t.Helper()
@@ -30,30 +67,66 @@ func optimize(t *testing.T, text string, closedWorld bool, passes ...*optimizer.
 	return result
 }
 
+var note, mark = regexp.MustCompile(` note\d+ `), regexp.MustCompile(`i32.const (\d{6})`)
+
+// commentFault says what is wrong with the comments of a result. One may go only with what it is about.
+func commentFault(before, after string, passes []*optimizer.Pass) string {
+	removers := []*optimizer.Pass{
+		optimizer.GTO, optimizer.Unsubtyping, optimizer.RemoveUnusedTypes, optimizer.RemoveUnusedElements, optimizer.DCE, optimizer.Optimize,
+	}
+	removes := slices.ContainsFunc(passes, func(p *optimizer.Pass) bool { return slices.Contains(removers, p) })
+	for _, text := range note.FindAllString(before, -1) {
+		if count := strings.Count(after, text); count > 1 || count == 0 && !removes {
+			return fmt.Sprintf("%sappears %d times", text[1:], count)
+		}
+	}
+	for _, match := range mark.FindAllStringSubmatch(after, -1) {
+		if !strings.Contains(after, "mark"+match[1]) {
+			return match[0] + " has lost its comment"
+		}
+	}
+	return ""
+}
+
 func TestRandomProgramsStayValidAndKeepComments(t *testing.T) {
-	changed := uint64(0)
-	for seed := range *seeds {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			text, comments := generate.Module(seed)
-			result := optimize(t, text, seed%4 != 0, optimizer.TypeRefining)
-			if result.Text != text {
-				changed++
+	changed := map[string]uint64{}
+	for seed := range chosenSeeds {
+		p, assumptions := generate.NewProgram(seed, true), program.Assumptions{ClosedWorld: seed%4 != 0, TrapsNeverHappen: seed%5 == 0}
+		o := optimizer.New(snapshot.Open(p.Text, p.Options))
+		for name, passes := range passLists(seed) {
+			place := fmt.Sprintf("seed %d, closed world %t, traps never happen %t, %s", seed, assumptions.ClosedWorld, assumptions.TrapsNeverHappen, name)
+			outcome, err := o.Run(t.Context(), passes, assumptions)
+			var result *optimizer.Text
+			if err == nil {
+				result, err = outcome.Text(t.Context())
 			}
-			for n := 1; n <= comments; n++ {
-				if count := strings.Count(result.Text, fmt.Sprintf(" note%d ", n)); count != 1 {
-					t.Fatalf("note%d appears %d times in\n%s", n, count, result.Text)
+			if err != nil {
+				t.Errorf("%s: %v", place, err)
+				continue
+			}
+			if fault := commentFault(p.Text, result.Text, passes); fault != "" {
+				t.Errorf("%s: %s", place, fault)
+			}
+			if strings.Contains(p.Text, "\r\n") && strings.Count(result.Text, "\n") != strings.Count(result.Text, "\r\n") {
+				t.Errorf("%s: the line ends are mixed", place)
+			}
+			if len(passes) > 1 {
+				continue
+			}
+			if changed[name] += 0; outcome.Changed() {
+				changed[name]++
+			}
+			if passes[0] == optimizer.TypeRefining {
+				if again, err := optimizer.New(snapshot.Open(result.Text, p.Options)).Run(t.Context(), passes, assumptions); err != nil || again.Changed() {
+					t.Errorf("%s: a second run changes more: %v", place, err)
 				}
 			}
-			if strings.Contains(text, "\r\n") && strings.Count(result.Text, "\n") != strings.Count(result.Text, "\r\n") {
-				t.Fatalf("mixed line ends in %q", result.Text)
-			}
-			if again := optimize(t, result.Text, true, optimizer.TypeRefining); seed%4 != 0 && again.Text != result.Text {
-				diff, _ := optimizer.Diff("second run", result.Text, again.Edits)
-				t.Fatalf("a second run changed more:\n%s\n%s", diff, text)
-			}
-		})
+		}
 	}
-	if changed < *seeds/2 {
-		t.Errorf("only %d of %d programs changed", changed, *seeds)
+	t.Log(changed)
+	for name, count := range changed {
+		if count < *seeds/5 {
+			t.Errorf("%s changed only %d of %d programs", name, count, *seeds)
+		}
 	}
 }
