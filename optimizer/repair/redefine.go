@@ -36,7 +36,19 @@ func Redefine(before *validate.Context, m *wasm.Module) *wasm.Module {
 		r.brand()
 	}
 	declareImplicitTypes(m, r.names, nil)
+	r.updateMerged()
 	return m
+}
+
+// updateMerged gives each merged type the definition of the one that it stands for, since code still names it.
+func (r *regrouper) updateMerged() {
+	for i, old := range r.Types {
+		if def := &r.Types[i]; old.Merged {
+			*def = r.Types[old.Into]
+			def.Name, def.Alias, def.Implicit, def.Brand, def.Removed = old.Name, old.Alias, old.Implicit, old.Brand, old.Removed
+			def.Merged, def.Into = true, old.Into
+		}
+	}
 }
 
 type regrouper struct {
