@@ -91,7 +91,7 @@ func (r *scriptRun) adapter(sig *wasm.TypeDef) int {
 				sets, stores = fmt.Sprintf("(local.set %d)", n)+sets, stores+fmt.Sprintf("(%s.store (i32.const %d) (local.get %d))", names.Type(t), 16*n, n)
 			}
 		}
-		text := fmt.Sprintf(`(import "" "" (func %s)) (memory (export "memory") 1) (func (export "call") (local %s) %s (call 0) %s %s)`, signature, names.Words(all), loads, sets, stores)
+		text := fmt.Sprintf(`(import "" "target" (func %s)) (import "" "memory" (memory 1)) (func (export "call") (local %s) %s (call 0) %s %s)`, signature, names.Words(all), loads, sets, stores)
 		r.adapters[signature], r.Adapters = len(r.Adapters), append(r.Adapters, []byte(build(r.t, signature, snapshot.Open(text, wasm.Options{}))))
 	}
 	return r.adapters[signature]
@@ -181,7 +181,6 @@ func TestSpecAssertionsHoldAfterOptimizing(t *testing.T) {
 			switch before, after := failures[0][k], failures[1][k]; {
 			case before != "":
 				unrunnable[c.Keyword]++
-				t.Logf("DEBUG %s %s", c.place(), before)
 			case after != "":
 				t.Errorf("%s: %s", c.place(), after)
 			default:

@@ -52,21 +52,6 @@ func passLists(seed uint64) iter.Seq2[string, []*optimizer.Pass] {
 	}
 }
 
-func optimize(t *testing.T, text string, closedWorld bool, passes ...*optimizer.Pass) *optimizer.Text {
-	t.Helper()
-	s := snapshot.Open(text, wasm.Options{})
-	outcome, err := optimizer.New(s).Run(t.Context(), passes, program.Assumptions{ClosedWorld: closedWorld})
-	var result *optimizer.Text
-	if err == nil {
-		result, err = outcome.Text(t.Context())
-	}
-	if err != nil {
-		diagnostics, _ := s.Diagnostics(t.Context())
-		t.Fatalf("%v %v\n%s", err, diagnostics, text)
-	}
-	return result
-}
-
 var note, mark = regexp.MustCompile(` note\d+ `), regexp.MustCompile(`i32.const (\d{6})`)
 
 // commentFault says what is wrong with the comments of a result. One may go only with what it is about.
@@ -128,5 +113,15 @@ func TestRandomProgramsStayValidAndKeepComments(t *testing.T) {
 		if count < *seeds/5 {
 			t.Errorf("%s changed only %d of %d programs", name, count, *seeds)
 		}
+	}
+}
+
+func TestLaterPassesSeeAMergedTypeAsItsSurvivor(t *testing.T) {
+	const text = `(type $a (sub (struct (field i32) (field anyref))))
+		(type $b (sub $a (struct (field i32) (field anyref))))
+		(func (result anyref) (struct.get $a 1 (struct.new $b (i32.const 1) (ref.null any))))`
+	result := apply(t, snapshot.Open(text, wasm.Options{}), program.Assumptions{}, optimizer.TypeMerging, optimizer.GTO, optimizer.TypeRefining)
+	if !strings.Contains(result, "(struct (field nullref))") || !strings.Contains(result, "(struct.new $a (ref.null none))") {
+		t.Error(result)
 	}
 }

@@ -257,7 +257,7 @@ func (g *generator) fresh(t wasm.Type, depth int) node {
 	for i, def := range g.module.Types {
 		// At the depth limit only the type itself is sure to end, as its non-null fields name earlier types.
 		ref := wasm.RefTo(wasm.Index(i))
-		m.add(1, def.Kind != wasm.FuncKind && g.store.Sub(ref.Exact(), t) && (depth > 0 || ref == t.Inexact()), func() node { return g.allocate(wasm.Index(i), depth-1) })
+		m.add(1, def.Kind != wasm.FuncKind && g.store.Sub(ref.Exact(), t) && (depth > 0 && !g.spare(i) || ref == t.Inexact()), func() node { return g.allocate(wasm.Index(i), depth-1) })
 	}
 	m.add(1, len(m) == 0 && t.Nullable(), func() node { return g.null(t) })
 	m.add(1, len(m) == 0, func() node { return op("ref.as_non_null", g.null(t)) })
@@ -266,7 +266,7 @@ func (g *generator) fresh(t wasm.Type, depth int) node {
 
 // allocatable returns a struct or array type, if chance finds one.
 func (g *generator) allocatable() wasm.Type {
-	if i := g.IntN(len(g.module.Types)); g.module.Types[i].Kind != wasm.FuncKind {
+	if i := g.IntN(len(g.module.Types)); g.module.Types[i].Kind != wasm.FuncKind && !g.spare(i) {
 		return wasm.RefTo(wasm.Index(i))
 	}
 	return wasm.I31

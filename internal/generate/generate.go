@@ -26,6 +26,7 @@ const (
 	tails             // that repeat
 	jumps             // and the dead code after them
 	crossings         // of references, to and from a peer
+	spares            // types that code avoids
 	descriptors       // and exact types
 	allTraits   = descriptors<<1 - 1
 )

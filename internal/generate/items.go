@@ -111,7 +111,7 @@ func (g *generator) declareCallees() {
 		g.field(g.spelled("elem declare func " + f.name))
 	}
 	for i, def := range g.module.Types {
-		if def.Kind == wasm.FuncKind {
+		if def.Kind == wasm.FuncKind && !g.spare(i) {
 			add(wasm.RefTo(wasm.Index(i)), def.Params, def.Results)
 		}
 	}

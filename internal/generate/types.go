@@ -125,7 +125,8 @@ func (g *generator) addMembers(def *wasm.TypeDef, groupStart, groupEnd int) {
 
 // referenceType returns a nullable one.
 func (g *generator) referenceType(visible int) wasm.Type {
-	switch t := wasm.RefTo(wasm.Index(g.IntN(visible))).OrNull(); {
+	i := g.IntN(visible)
+	switch t := wasm.RefTo(wasm.Index(i - oneIf(g.spare(i)))).OrNull(); {
 	case g.has(descriptors) && g.oneIn(8):
 		return t.Exact()
 	case g.oneIn(3) || !g.has(casts) && g.oneIn(2):
@@ -133,6 +134,8 @@ func (g *generator) referenceType(visible int) wasm.Type {
 	}
 	return pick(g, []wasm.Type{wasm.Any, wasm.Any, wasm.Eq, wasm.Struct, wasm.Func, wasm.Extern}).OrNull()
 }
+
+func (g *generator) spare(i int) bool { return g.has(spares) && i%2 == 1 }
 
 func (g *generator) anyReference() wasm.Type { return g.referenceType(len(g.module.Types)) }
 
@@ -147,7 +150,7 @@ func (g *generator) above(t wasm.Type) wasm.Type {
 
 func (g *generator) typesWhere(keep func(wasm.Type, *wasm.TypeDef) bool) (found []wasm.Index) {
 	for i := range wasm.Index(len(g.module.Types)) {
-		if keep(wasm.RefTo(i), &g.module.Types[i]) {
+		if !g.spare(int(i)) && keep(wasm.RefTo(i), &g.module.Types[i]) {
 			found = append(found, i)
 		}
 	}
@@ -189,7 +192,7 @@ func (g *generator) members(keep func(member) bool) (members []member) {
 			if def.Kind == wasm.StructKind {
 				m.immediates += " " + spell.NameOr(field.Name, wasm.Index(n))
 			}
-			if keep(m) {
+			if !g.spare(i) && keep(m) {
 				members = append(members, m)
 			}
 		}

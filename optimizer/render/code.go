@@ -105,7 +105,7 @@ func targets(body *wasm.Body) map[int][]uint32 {
 	found, open := map[int][]uint32{}, []uint32{math.MaxUint32}
 	for n := range body.Instrs {
 		in := &body.Instrs[n]
-		if in.Op.Closes() {
+		if in.Op.Closes() && len(open) > 1 { // a segment has an end for each expression
 			open = open[:len(open)-1]
 		}
 		for label := range body.Labels(in) {

@@ -9,6 +9,8 @@ for (const proposal of ["exnref", "custom-descriptors", "js-interop"]) {
   if (known.includes(flag)) setFlagsFromString(flag);
 }
 
+Error.stackTraceLimit = 0; // traps are many
+
 export const input = JSON.parse(readFileSync(0, "utf8"));
 
 export const compile = (base64) => new WebAssembly.Module(Buffer.from(base64, "base64"));

@@ -2,6 +2,7 @@
 import { compile, input } from "./engine.mjs";
 
 const slot = 16;
+const errors = { assert_trap: WebAssembly.RuntimeError, assert_exception: WebAssembly.Exception };
 
 function spectest() {
   const print = () => {};
@@ -37,13 +38,13 @@ function toValue(constant) {
   return hostValues.get(number);
 }
 
-function sameBits(pattern, bytes) {
+function sameBits(pattern, result) {
   const [keyword, ...rest] = words(pattern);
   const [shape, ...lanes] = keyword === "v128.const" ? rest : [keyword, ...rest];
   const width = parseInt(shape.slice(1));
   const laneOf = (buffer, n) => BigInt.asUintN(width, (buffer.readBigUInt64LE(0) | (buffer.readBigUInt64LE(8) << 64n)) >> BigInt(n * width));
   return lanes.every((lane, n) => {
-    const [want, got] = [laneOf(bitsOf(pattern), n), laneOf(bytes, n)];
+    const [want, got] = [laneOf(bitsOf(pattern), n), laneOf(result, n)];
     if (lane === "nan:arithmetic") return (got & want) === want;
     return (lane === "nan:canonical" ? BigInt.asUintN(width - 1, got) : got) === want;
   });
@@ -59,16 +60,18 @@ function matches(pattern, value) {
 
 // An adapter passes numbers through its memory, since JavaScript has no vectors and loses a NaN's bits.
 const adapters = input.Adapters.map(compile);
+const adapted = new WeakMap();
+const memory = new WebAssembly.Memory({ initial: 1 });
+const bytes = Buffer.from(memory.buffer);
 
 function invoke(target, { Adapter, Arguments, Results }) {
   if (Adapter < 0) {
     const results = target(...Arguments.map(toValue));
     return Results.length > 1 ? results : [results];
   }
-  const { call, memory } = new WebAssembly.Instance(adapters[Adapter], { "": { "": target } }).exports;
-  const bytes = Buffer.from(memory.buffer);
+  if (!adapted.has(target)) adapted.set(target, new WebAssembly.Instance(adapters[Adapter], { "": { target, memory } }).exports.call);
   Arguments.forEach((argument, n) => bitsOf(argument).copy(bytes, n * slot));
-  call();
+  adapted.get(target)();
   return Results.map((_, n) => bytes.subarray((Arguments.length + n) * slot));
 }
 
@@ -96,10 +99,11 @@ function run(commands, form) {
   return commands.map((c) => {
     try {
       const results = perform(c);
-      if (c.Keyword === "assert_trap" || c.Keyword === "assert_exception") return "it returns";
+      if (errors[c.Keyword]) return "it returns";
       return (c.Results ?? []).every((choices, n) => choices.some((pattern) => matches(pattern, results[n]))) ? "" : "the result is wrong";
     } catch (error) {
-      return error instanceof ({ assert_trap: WebAssembly.RuntimeError, assert_exception: WebAssembly.Exception }[c.Keyword] ?? class {}) ? "" : `${error?.message ?? "it throws"}`;
+      const expected = errors[c.Keyword];
+      return expected && error instanceof expected ? "" : error?.message || "it throws";
     }
   });
 }
