@@ -85,7 +85,7 @@ func difference(want, got string) string {
 func TestRandomProgramsBehaveTheSame(t *testing.T) {
 	const batch = 100
 	descriptors, ran := engineHasDescriptors(t), 0
-	for seeds := range slices.Chunk(slices.Collect(chosenSeeds), batch) {
+	for seeds := range slices.Chunk(chosenSeeds(), batch) {
 		var trials []*trial
 		for _, seed := range seeds {
 			p := generate.NewProgram(seed, descriptors)

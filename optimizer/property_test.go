@@ -23,9 +23,11 @@ var (
 	onlyPass  = flag.String("pass", "", "the one pass to try on them")
 )
 
-func chosenSeeds(yield func(uint64) bool) {
-	for seed := *firstSeed; seed < *firstSeed+*seeds && yield(seed); seed++ {
+func chosenSeeds() (chosen []uint64) {
+	for n := range *seeds {
+		chosen = append(chosen, *firstSeed+n)
 	}
+	return chosen
 }
 
 // passLists yields each optimization alone, and then some in a random order, by their flags.
@@ -75,7 +77,7 @@ func commentFault(before, after string, passes []*optimizer.Pass) string {
 
 func TestRandomProgramsStayValidAndKeepComments(t *testing.T) {
 	changed := map[string]uint64{}
-	for seed := range chosenSeeds {
+	for _, seed := range chosenSeeds() {
 		p, assumptions := generate.NewProgram(seed, true), program.Assumptions{ClosedWorld: seed%4 != 0, TrapsNeverHappen: seed%5 == 0}
 		o := optimizer.New(snapshot.Open(p.Text, p.Options))
 		for name, passes := range passLists(seed) {
@@ -122,6 +124,15 @@ func TestLaterPassesSeeAMergedTypeAsItsSurvivor(t *testing.T) {
 		(func (result anyref) (struct.get $a 1 (struct.new $b (i32.const 1) (ref.null any))))`
 	result := apply(t, snapshot.Open(text, wasm.Options{}), program.Assumptions{}, optimizer.TypeMerging, optimizer.GTO, optimizer.TypeRefining)
 	if !strings.Contains(result, "(struct (field nullref))") || !strings.Contains(result, "(struct.new $a (ref.null none))") {
+		t.Error(result)
+	}
+}
+
+func TestLaterPassesSkipARemovedType(t *testing.T) {
+	const text = `(type $unused (struct (field anyref anyref))) (type $box (struct (field anyref)))
+		(func (drop (struct.new_default $box)))`
+	result := apply(t, snapshot.Open(text, wasm.Options{}), program.Assumptions{}, optimizer.RemoveUnusedTypes, optimizer.TypeRefining)
+	if strings.Contains(result, "anyref") {
 		t.Error(result)
 	}
 }

@@ -2,6 +2,7 @@ package generate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"wattle/analysis/spell"
@@ -20,7 +21,7 @@ type function struct {
 }
 
 func (f function) result() wasm.Type {
-	return append(f.Results[:len(f.Results):len(f.Results)], wasm.Void)[0]
+	return append(slices.Clip(f.Results), wasm.Void)[0]
 }
 
 func (g *generator) newFunction(name string, sig wasm.Type, params, results []wasm.Type) function {
@@ -169,7 +170,7 @@ func (g *generator) writeCallers(imports []function, exported []int) {
 
 func (g *generator) writeFunction(f function, export string, statements int) {
 	locals := []wasm.Type{g.anyReference(), g.anyReference().NonNull()}
-	g.scope = scope{result: f.result(), locals: append(f.Params[:len(f.Params):len(f.Params)], locals...), nesting: 2}
+	g.scope = scope{result: f.result(), locals: slices.Concat(f.Params, locals), nesting: 2}
 	var code []node
 	if export == "" && statements+g.IntN(2) > 0 || f.sig != wasm.Void {
 		code = append(code, g.mark())

@@ -146,7 +146,7 @@ func (f *Findings) Tally() program.Tally {
 func (f *Findings) Touches(owner wasm.Owner) bool {
 	if owner.Space == wasm.TypeSpace {
 		for n := range f.Module.Types[owner.Index].Fields {
-			if f.narrows(f.slots[f.slot(owner.Index, uint32(n))]) {
+			if f.Types.Written(owner.Index) && f.narrows(f.slots[f.slot(owner.Index, uint32(n))]) {
 				return true
 			}
 		}
