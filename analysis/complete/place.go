@@ -36,7 +36,7 @@ func placeAt(s *snapshot.Snapshot, offset int) (*place, bool) {
 	}
 	text := s.Doc.Slice(rangeOf(r.Offset, offset))
 	p := &place{Reading: r, before: text, lists: []list{{keyword: "module", head: "module"}}}
-	p.closed = s.Doc.Slice(rangeOf(offset, min(offset+1, s.Doc.Size()))) == ")"
+	p.closed = s.Doc.Slice(rangeOf(offset, min(offset+1, s.Doc.Size()))) == ")" && !lacksCloser(r)
 	for token := range syntax.Tokens(text, wasm.Span{End: uint32(len(text))}) {
 		switch word := token.Word(text); {
 		case token.End == len(text) && (token.Kind == syntax.Bad || token.Kind == syntax.String):
@@ -56,6 +56,25 @@ func placeAt(s *snapshot.Snapshot, offset int) (*place, bool) {
 	return p, true
 }
 
+func depthAfter(text string) (depth int) {
+	for token := range syntax.Tokens(text, wasm.Span{End: uint32(len(text))}) {
+		depth += token.Nesting()
+	}
+	return depth
+}
+
+// lacksCloser reports whether a chunk has too few closing parentheses, so that one at the cursor belongs to an outer list.
+func lacksCloser(r *symbol.Reading) bool {
+	doc, depth := r.Snapshot.Doc, depthAfter(r.Text)
+	if r.Kind == syntax.ModuleKind || r.Kind == syntax.RecKind {
+		depth--
+	}
+	if r.Index == doc.Len()-1 && doc.Chunk(0).Kind == syntax.ModuleKind {
+		depth++
+	}
+	return depth > 0
+}
+
 // cutOff reports whether an offset at the start of a chunk is indented as part of the
 // field before it, which is not closed. That is so of "(global" on its way to global.get.
 func cutOff(r *symbol.Reading, offset int) bool {
@@ -63,13 +82,9 @@ func cutOff(r *symbol.Reading, offset int) bool {
 	if pos > r.Keyword().End || !previous.Broken() {
 		return false
 	}
-	depth := 0
-	for token := range syntax.Tokens(previous.Text, wasm.Span{End: uint32(len(previous.Text))}) {
-		depth += token.Nesting()
-	}
 	outer, _ := syntax.Indentation(previous.Text, int(previous.Span.Start))
 	inner, startsLine := syntax.Indentation(r.Text, int(min(pos, r.Span.Start)))
-	return depth > 0 && (inner > outer || !startsLine)
+	return depthAfter(previous.Text) > 0 && (inner > outer || !startsLine)
 }
 
 func (p *place) read(token syntax.Token, word string) {
