@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import { eventually } from "./harness/eventually.ts";
+import { scenario } from "./harness/scenario.ts";
+
+scenario("a GC program is written from nothing, with completion", { files: { "new.wat": "" } }, async (workbench) => {
+  const { editor, page } = workbench;
+  const type = (keys: string) => page.keyboard.type(keys, { delay: 30 });
+  const press = async (...keys: string[]) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  const selected = page.locator(".suggest-widget.visible .monaco-list-row.focused .label-name");
+  const accept = async (keys: string, label: string) => {
+    await type(keys);
+    await selected.getByText(label, { exact: true }).waitFor();
+    await press("Tab");
+    await selected.waitFor({ state: "hidden" });
+  };
+
+  await workbench.open("new.wat");
+  await type("x");
+  await editor.errors.waitFor(); // so the server has started
+  await press("Backspace");
+  await accept("(mod", "module");
+  await accept("(ty", "type");
+  await type("point");
+  await press("Tab", "Tab");
+  await type(" (field $x i32) (field $y f32)");
+  await press("Escape", "ArrowRight", "ArrowRight", "Enter");
+  await accept("(fu", "func");
+  await type("make");
+  await press("Tab", "Delete", "Tab");
+  await type(" (result (ref $point)) ");
+  await press("Tab");
+  await accept("(struct.n", "struct.new");
+  await accept("$", "$point");
+  await type(" ");
+  await page.locator(".parameter-hints-widget .parameter.active", { hasText: "$x i32" }).waitFor();
+  await accept("(const", "i32.const");
+  await type("1) ");
+  await accept("(const", "f32.const");
+  await type("2");
+  await workbench.screenshot("writing");
+  await editor.errors.waitFor({ state: "detached" });
+
+  await press("Escape", "Escape"); // the snippet, and the signature that covers the lines above
+  await page.locator(".codelens-decoration a", { hasText: "0 references" }).waitFor();
+  await editor.click("$point");
+  await press("F2");
+  await page.locator(".rename-input").fill("pair");
+  await press("Enter");
+  await eventually(async () => assert.equal((await editor.text()).split("$pair").length, 4));
+
+  await page.locator(".codelens-decoration a", { hasText: "2 references" }).click();
+  await page.locator(".reference-zone-widget").waitFor();
+  await workbench.screenshot("references");
+});
