@@ -16,9 +16,9 @@ func (b *Builder) findRefs() {
 		if space >= wasm.TypeSpace {
 			return i
 		}
-		// A reference to a function keeps less alive than a call does.
+		// A reference to a function keeps less alive than a call does, and a call through a table less than a read.
 		key := [2]uint64{uint64(i)<<8 | uint64(space), uint64(ref.Guard) << 1}
-		if ref.Op == wasm.OpRefFunc {
+		if ref.Op == wasm.OpRefFunc || ref.CallsThrough() {
 			key[1]++
 		}
 		if _, seen := b.seen.find(key, 0); !seen {
@@ -77,4 +77,9 @@ func (b *Builder) measure(segment *wasm.Item) {
 	if len(offset) == 2 && offset[0].Op != wasm.OpGlobalGet && offset[0].Wide() < math.MaxUint64-s.Size {
 		s.End = offset[0].Wide() + s.Size
 	}
+}
+
+// CallsThrough reports whether the item is a table that an indirect call goes through.
+func (r Ref) CallsThrough() bool {
+	return r.Op == wasm.OpCallIndirect || r.Op == wasm.OpReturnCallIndirect
 }

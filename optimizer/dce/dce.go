@@ -68,6 +68,8 @@ func (s *sweeper) sweep() {
 		f := s.top()
 		f.height += len(trace.Results(at)) - len(trace.Operands(at))
 		switch {
+		case s.unwrapTrap(at):
+			at, dead = s.remove(trace.End(at)+1)-1, true
 		case in.Op.Opens():
 			f.height -= len(trace.Results(at))
 			s.frames = append(s.frames, frame{opener: at, height: len(trace.Results(at))})
@@ -84,6 +86,22 @@ func (s *sweeper) sweep() {
 			at, dead = s.remove(at+1)-1, true
 		}
 	}
+}
+
+// unwrapTrap leaves just the unreachable of a block that starts with one.
+func (s *sweeper) unwrapTrap(opener int32) bool {
+	trap := opener
+	for s.Body.Instrs[trap].Op == wasm.OpBlock || s.Body.Instrs[trap].Op == wasm.OpLoop {
+		trap++
+	}
+	if trap == opener || s.Body.Instrs[trap].Op != wasm.OpUnreachable {
+		return false
+	}
+	end := s.Trace().End(opener)
+	s.Delete(opener, trap-1)
+	s.Delete(trap+1, end)
+	s.Found(program.Finding{Reason: program.Because(s.Owner.Instr(s.Body.Instrs[opener].Origin), "This block only traps")}, int(end-opener-1))
+	return true
 }
 
 func (s *sweeper) hasEveryArm(opener, end int32) bool {

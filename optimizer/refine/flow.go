@@ -34,13 +34,14 @@ func AnalyzeFlows(ctx context.Context, p *program.Program, assumptions program.A
 	flows := &Findings{Program: &deep, visibility: plain.visibility}
 	flows.laySlots()
 	for n := range flows.slots {
-		s := &flows.slots[n]
-		s.fallback = plain.slots[n].refined
-		s.frozen = s.frozen || !p.Types.Castable(s.declared)
+		flows.slots[n].fallback = plain.slots[n].refined
 	}
-	s := newSolver(flows)
-	s.connectPlaces(p)
-	flows.solve(s)
+	var s *solver
+	for again := true; again; again = flows.freezeUncastable() {
+		s = newSolver(flows)
+		s.connectPlaces(p)
+		flows.solve(s)
+	}
 
 	// With the fields known, the plain analysis says which writes fit without a cast.
 	f := &Findings{Program: p, visibility: plain.visibility, slots: flows.slots, firstSlot: flows.firstSlot, flows: s}
@@ -51,6 +52,18 @@ func AnalyzeFlows(ctx context.Context, p *program.Program, assumptions program.A
 	newSolver(typed).run()
 	f.firstNode, f.cells = typed.firstNode, typed.cells
 	return f
+}
+
+// freezeUncastable gives up on continuation fields, if one has narrowed to a type that would take a cast. Null takes none.
+func (f *Findings) freezeUncastable() bool {
+	uncastable := func(s slot) bool { return !s.frozen && !f.Types.Castable(s.declared) }
+	if !slices.ContainsFunc(f.slots, func(s slot) bool { return uncastable(s) && s.refined != s.fallback && !f.Types.IsBottom(s.refined) }) {
+		return false
+	}
+	for n, s := range f.slots {
+		f.slots[n].frozen = s.frozen || uncastable(s)
+	}
+	return true
 }
 
 // place returns the cell of a place, which it adds if there is none.

@@ -23,7 +23,12 @@ type findings struct {
 }
 
 // Analyze finds the edges that can go.
-func Analyze(_ context.Context, p *program.Program, a program.Assumptions) program.Findings {
+func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) program.Findings {
+	if p.Uses&wasm.StackSwitching != 0 {
+		if traps := nullContinuations(ctx, p, a); !traps.Tally().Empty() {
+			return traps
+		}
+	}
 	return findings{Find(p, a, true), a}
 }
 

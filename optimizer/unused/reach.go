@@ -1,6 +1,7 @@
 package unused
 
 import (
+	"math"
 	"slices"
 
 	"wattle/analysis/facts"
@@ -15,7 +16,7 @@ type status uint8
 const (
 	unreached status = iota
 	named            // it must exist, but what it holds is never seen
-	held             // a function whose reference is seen, and which no call can reach so far
+	held             // a function whose reference is seen, but no call of it; a table or segment that is only called through
 	used
 )
 
@@ -34,7 +35,7 @@ type reach struct {
 
 	segments map[wasm.Owner][]wasm.Owner // the active ones of each table and memory
 	waiting  map[wasm.Type][]wasm.Owner  // the held functions under each heap type
-	called   map[wasm.Type]bool
+	called   map[wasm.Type]wasm.Site
 	jsCalled map[wasm.Owner]bool
 	read     map[member]bool
 	guarded  map[member][]guardedRef // under each type that the field can be read through
@@ -68,7 +69,7 @@ func (r *reach) raise(owner wasm.Owner, to status, by wasm.Site, note string) {
 func newReach(p *program.Program, a program.Assumptions) *reach {
 	r := &reach{
 		Program: p, Assumptions: a, segments: map[wasm.Owner][]wasm.Owner{}, waiting: map[wasm.Type][]wasm.Owner{},
-		called: map[wasm.Type]bool{}, jsCalled: map[wasm.Owner]bool{}, read: map[member]bool{}, guarded: map[member][]guardedRef{},
+		called: map[wasm.Type]wasm.Site{}, jsCalled: map[wasm.Owner]bool{}, read: map[member]bool{}, guarded: map[member][]guardedRef{},
 	}
 	for space := range r.states {
 		r.states[space] = make([]state, p.Module.Len(wasm.Space(space)))
@@ -134,22 +135,46 @@ func (r *reach) visit(owner wasm.Owner) {
 		r.raise(target(item), named, owner.Part(wasm.NamePart), "")
 	}
 	switch {
-	case own.status == held:
-		r.wait(owner, item)
+	case own.status == held && owner.Space == wasm.FuncSpace:
+		r.wait(owner, item.Sig)
 	case own.status == named && owner.Space != wasm.FuncSpace:
 		for _, ref := range code.Summary.Refs {
 			r.raise(ref.Owner, named, owner.Instr(ref.Origin), "")
 		}
-	case own.status == used:
-		for _, segment := range r.segments[owner] {
-			r.raise(segment, used, owner.Part(wasm.NamePart), "it fills a "+owner.Space.String()+" that is used")
-		}
+	case own.status >= held:
+		r.fill(owner, own.status == held)
 		for _, use := range code.Summary.Uses {
 			r.follow(owner, use)
 		}
 		for _, ref := range code.Summary.Refs {
 			r.raise(ref.Owner, named, owner.Instr(ref.Origin), "")
 			r.pass(guardedRef{code, ref})
+		}
+	}
+}
+
+// fill makes the segments of a table or memory live. One that only calls look at waits for a call that fits
+// one of its functions: any other traps with it or without it, unless the segment hides an earlier entry.
+func (r *reach) fill(storage wasm.Owner, onlyCalled bool) {
+	filled := uint64(0)
+	if _, initialized := r.SummaryOf(storage); initialized {
+		filled = math.MaxUint64
+	}
+	for _, segment := range r.segments[storage] {
+		summary := r.summary(segment)
+		hides := summary.End-summary.Size < filled || filled > 0 && summary.End > capacity(storage.Space, r.Module.Item(storage.Space, storage.Index))
+		filled = max(filled, summary.End)
+		opaque := slices.ContainsFunc(summary.Refs, func(ref facts.Ref) bool {
+			return ref.Space == wasm.GlobalSpace && r.Module.Item(ref.Space, ref.Index).Type.IsRef()
+		})
+		if !onlyCalled || opaque || hides && !r.TrapsNeverHappen {
+			r.raise(segment, used, storage.Part(wasm.NamePart), "it fills a "+storage.Space.String()+" that is used")
+			continue
+		}
+		for _, ref := range summary.Refs {
+			if ref.Space == wasm.FuncSpace {
+				r.wait(segment, r.Module.Item(ref.Space, ref.Index).Sig)
+			}
 		}
 	}
 }
@@ -170,7 +195,8 @@ func (r *reach) pass(g guardedRef) {
 		}
 	}
 	to := used
-	if g.ref.Op == wasm.OpRefFunc && r.ClosedWorld && !r.jsCalled[g.ref.Owner] {
+	confined := r.ClosedWorld && !r.jsCalled[g.ref.Owner] || g.in.Space == wasm.ElemSpace && r.state(g.in.Owner).status == held
+	if g.ref.Op == wasm.OpRefFunc && confined || g.ref.CallsThrough() {
 		to = held
 	}
 	r.raise(g.ref.Owner, to, g.in.Instr(g.ref.Origin), "")
@@ -179,9 +205,9 @@ func (r *reach) pass(g guardedRef) {
 func (r *reach) follow(in wasm.Owner, use facts.TypeUse) {
 	switch heap := r.Types.Canon(use.Type); use.Kind {
 	case facts.Called:
-		r.called[heap] = true
-		for _, function := range r.waiting[heap] {
-			r.raise(function, used, in.Instr(use.Origin), "this call can reach it")
+		r.called[heap] = in.Instr(use.Origin)
+		for _, callee := range r.waiting[heap] {
+			r.call(callee, r.called[heap])
 		}
 		delete(r.waiting, heap)
 	case facts.FieldRead:
@@ -195,11 +221,19 @@ func (r *reach) follow(in wasm.Owner, use facts.TypeUse) {
 	}
 }
 
-// wait makes a held function live as soon as a call of its type, or of a supertype, is.
-func (r *reach) wait(owner wasm.Owner, function *wasm.Item) {
-	for heap := r.Types.Canon(wasm.RefTo(function.Sig)); heap != wasm.Void; heap = r.Types.ParentHeap(heap) {
-		if r.called[heap] {
-			r.raise(owner, used, r.state(owner).by, "")
+func (r *reach) call(callee wasm.Owner, by wasm.Site) {
+	to := used
+	if callee.Space == wasm.ElemSpace {
+		to = held
+	}
+	r.raise(callee, to, by, "this call can reach it")
+}
+
+// wait makes a held function, or a segment with one, live as soon as a call of its type or of a supertype is.
+func (r *reach) wait(owner wasm.Owner, sig wasm.Index) {
+	for heap := r.Types.Canon(wasm.RefTo(sig)); heap != wasm.Void; heap = r.Types.ParentHeap(heap) {
+		if call, called := r.called[heap]; called {
+			r.call(owner, call)
 			return
 		}
 		r.waiting[heap] = append(r.waiting[heap], owner)
