@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"wattle/analysis/describe"
@@ -26,17 +25,23 @@ func (h *hover) symbol(ctx context.Context, of symbol.Symbol) error {
 		return nil
 	case of.Space != wasm.FieldSpace:
 		return h.owner(ctx, of.Owner())
-	case h.Snapshot.Header().Module.Types[of.Within].Fields[of.Index].Type.IsRef():
-		return h.refinement(ctx, snapshot.Member{Type: of.Within, Field: int(of.Index)})
 	}
-	return nil
+	member := snapshot.Member{Type: of.Within, Field: int(of.Index)}
+	if h.Snapshot.Header().Module.Types[of.Within].Fields[of.Index].Type.IsRef() {
+		if err := h.refinement(ctx, member); err != nil {
+			return err
+		}
+	}
+	return h.fieldFindings(ctx, member)
 }
 
 // owner adds the sections about a type or an item.
 func (h *hover) owner(ctx context.Context, owner wasm.Owner) (err error) {
 	if owner.Space == wasm.TypeSpace && h.Snapshot.Context().Types.Def(owner.Index) != nil {
 		h.relatives(owner.Index)
-		err = h.visibility(ctx, owner.Index)
+		if err = h.visibility(ctx, owner.Index); err == nil {
+			err = h.typeFindings(ctx, owner)
+		}
 	}
 	return err
 }
@@ -128,11 +133,7 @@ func (h *hover) refinedType(t wasm.Type) string {
 }
 
 func (h *hover) reasons(reasons []program.Reason) {
-	const atEachEnd = 4
-	if skipped := len(reasons) - 2*atEachEnd; skipped > 1 {
-		gap := program.Reason{Format: fmt.Sprintf("%d more steps", skipped)}
-		reasons = slices.Concat(reasons[:atEachEnd], []program.Reason{gap}, reasons[atEachEnd+skipped:])
-	}
+	reasons = program.Shortened(reasons)
 	items := make([]string, len(reasons))
 	for i, reason := range reasons {
 		if items[i] = reason.Text(h.code); reason.At.Space != wasm.NoSpace {

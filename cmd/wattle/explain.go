@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -25,7 +24,7 @@ func explainCommand() *cobra.Command {
 	o, format := newOptions(cmd, true), formatFlag(cmd)
 	explained := slices.DeleteFunc(slices.Clone(optimizer.Passes), func(pass *optimizer.Pass) bool { return pass.Kind > optimizer.OnCode })
 	passFlags(cmd, explained, &passes)
-	all := cmd.Flags().Bool("all", false, "list every finding, not only the first few of each kind")
+	all := cmd.Flags().Bool("all", false, "list every finding with its whole names, not only the first few of each kind")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		for _, name := range args[1:] {
 			if passes = append(passes, optimizer.Lookup(name)); !slices.Contains(explained, optimizer.Lookup(name)) {
@@ -133,9 +132,18 @@ func (e explainer) group(group optimizer.Group) {
 		}
 		for k, reason := range append([]program.Reason{finding.Reason}, finding.Reasons()...) {
 			_, at := e.locate(reason.At)
-			e.line(2+min(k, 1), "%s%s", at, reason)
+			e.line(2+min(k, 1), "%s%s", at, reason.Text(e.brief))
 		}
 	}
+}
+
+// brief cuts the middle out of the very long names that compilers make.
+func (e explainer) brief(code string) string {
+	const atEachEnd = 30
+	if letters := []rune(code); !e.all && len(letters) > 2*atEachEnd+10 {
+		return string(letters[:atEachEnd]) + "…" + string(letters[len(letters)-atEachEnd:])
+	}
+	return code
 }
 
 type jsonReason struct {
@@ -170,7 +178,7 @@ func (e explainer) json(reports []passReport) {
 	for _, report := range reports {
 		for _, group := range report.Groups {
 			for _, finding := range group.Findings {
-				line := jsonFinding{e.name, report.pass.Name, cmp.Or(map[bool]string{true: "change"}[group.Obstacle == ""], "obstacle"), convert(finding.Reason), e.config.ClosedWorld, group.Obstacle, nil}
+				line := jsonFinding{e.name, report.pass.Name, map[bool]string{true: "change", false: "obstacle"}[group.Obstacle == ""], convert(finding.Reason), e.config.ClosedWorld, group.Obstacle, nil}
 				for _, reason := range finding.Reasons() {
 					line.Reasons = append(line.Reasons, convert(reason))
 				}

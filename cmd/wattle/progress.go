@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"wattle/analysis/diag"
@@ -15,13 +17,26 @@ func showProgress(ctx context.Context) (_ context.Context, done func()) {
 	if !isTerminal(os.Stderr) {
 		return ctx, func() {}
 	}
-	const noticeable, clearLine = 200 * time.Millisecond, "\r\x1b[K"
-	start := time.Now()
-	return optimizer.WithProgress(ctx, func(pass *optimizer.Pass) {
-		if elapsed := time.Since(start); elapsed > noticeable {
-			fmt.Fprintf(os.Stderr, "%s%s… %.1f s", clearLine, pass.Name, elapsed.Seconds())
+	const interval, clearLine = 200 * time.Millisecond, "\r\x1b[K"
+	var (
+		running atomic.Pointer[optimizer.Pass]
+		display sync.WaitGroup
+	)
+	start, stop := time.Now(), make(chan struct{})
+	display.Go(func() {
+		for ticks := time.Tick(interval); ; {
+			select {
+			case <-stop:
+				fmt.Fprint(os.Stderr, clearLine)
+				return
+			case <-ticks:
+				if pass := running.Load(); pass != nil {
+					fmt.Fprintf(os.Stderr, "%s%s… %.1f s", clearLine, pass.Name, time.Since(start).Seconds())
+				}
+			}
 		}
-	}), func() { fmt.Fprint(os.Stderr, clearLine) }
+	})
+	return optimizer.WithProgress(ctx, running.Store), func() { close(stop); display.Wait() }
 }
 
 // reportGains says what each pass changed, and what that does to the size of the binary.

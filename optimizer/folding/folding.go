@@ -16,6 +16,7 @@ import (
 
 	"wattle/analysis/binary"
 	"wattle/analysis/diag"
+	"wattle/analysis/spell"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
 	"wattle/optimizer/repair"
@@ -57,19 +58,17 @@ func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) pro
 
 // site returns that of an instruction, or of the function if a pass has added it.
 func (f *folder) site(at int32) wasm.Site {
-	if at == function || f.code[at].Origin.Empty() {
+	if at == function || f.code[at].Origin.Start == 0 {
 		return f.Owner.Part(wasm.NamePart)
 	}
 	return f.Owner.Instr(f.code[at].Origin)
 }
 
 func (f *folder) describe(fold fold) program.Finding {
-	reasons := make([]program.Reason, len(fold.tails))
-	for n, t := range fold.tails {
-		reasons[n] = program.Because(f.site(t.cut), "A copy starts here")
+	var reasons []program.Reason
+	for _, t := range fold.tails[1:] {
+		reasons = append(reasons, program.Because(f.site(t.cut), "Another copy starts here"))
 	}
-	return program.Finding{
-		Reason: program.Because(f.site(fold.tails[0].cut), diag.Count(len(fold.tails), "tail")+" fold into one, which saves "+diag.Count(fold.gain, "byte")),
-		Why:    program.Given(reasons...),
-	}
+	summary := diag.Count(len(fold.tails), "tail") + " in %s fold into one, which saves " + diag.Count(fold.gain, "byte")
+	return program.Finding{Reason: program.Because(f.site(fold.tails[0].cut), summary, spell.Brief(f.Module, f.Owner)), Why: program.Given(reasons...)}
 }

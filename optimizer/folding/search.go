@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"wattle/analysis/spell"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
 )
@@ -82,7 +83,7 @@ func (f *folder) search(j *join, tails []*tail) (best []fold, gain int) {
 			return parts, total
 		}
 		if gain == 0 && tails[0].cut < tails[0].end && len(groups) == 0 && f.bytes(tails[0].cut, tails[0].end) >= worthMention {
-			f.blocked(j, tails[0].cut, "no bytes would be saved", "The branches and the block that a fold needs take as much")
+			f.blocked(j, tails[0].cut, "no bytes would be saved", "This tail is no longer than the block and the branches that a fold would add")
 		}
 		break
 	}
@@ -164,7 +165,8 @@ const setAroundReads = "a non-nullable local must be set in a block around its r
 func (f *folder) blocked(j *join, at int32, obstacle, reason string) bool {
 	if n := len(f.obstacles); n == 0 || f.obstacles[n-1].At != f.site(j.opener) {
 		f.obstacles = append(f.obstacles, program.Finding{
-			Reason: program.Because(f.site(j.opener), "Tails match here, but do not fold"), Obstacle: obstacle, Why: program.Given(program.Because(f.site(at), reason)),
+			Reason:   program.Because(f.site(j.opener), "Tails match in %s, but do not fold", spell.Brief(f.Module, f.Owner)),
+			Obstacle: obstacle, Why: program.Given(program.Because(f.site(at), reason)),
 		})
 	}
 	return false

@@ -4,6 +4,7 @@ import (
 	"wattle/analysis/spell"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
+	"wattle/optimizer/visibility"
 )
 
 // Explain has findings for each field of a type, and for its descriptor.
@@ -55,7 +56,7 @@ func (f *Findings) frozen(subject program.Reason, i wasm.Index, n int) (program.
 	switch root := f.root(i, n); {
 	case f.visibility.Public(root.root):
 		inherited := program.Because(wasm.TypeOwner(root.root).Nth(wasm.MemberTypePart, n), "It is inherited from %s", f.TypeName(root.root))
-		return program.Finding{Reason: subject, Obstacle: "the host can observe a supertype", Why: func() []program.Reason {
+		return program.Finding{Reason: subject, Obstacle: visibility.ObservableParent, Why: func() []program.Reason {
 			return append([]program.Reason{inherited}, f.visibility.Why(root.root)...)
 		}}, true
 	case root.pinned != nil:

@@ -65,8 +65,9 @@ func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) pro
 
 // merge makes the new module. It takes the merges back if they need as many brands as they save types.
 func (f *findings) merge() {
+	f.after = f.Module
 	merged := f.Tally()[0].N
-	if f.after = f.Module; merged == 0 {
+	if merged == 0 {
 		return
 	}
 	m := f.Module.Clone()
@@ -205,7 +206,7 @@ func (f *findings) mergeSiblings() (merged bool) {
 }
 
 func (f *findings) Tally() program.Tally {
-	tally := program.Tally{{Format: "merges %s", Noun: "type"}}
+	tally := program.Tally{{Format: "merges %s", Noun: "type"}, {Format: "adds %s", Noun: "brand", N: len(f.after.Types) - len(f.into)}}
 	for i := range f.Types.Distinct {
 		tally.Count(f.into[i] != i)
 	}

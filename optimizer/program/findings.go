@@ -44,7 +44,7 @@ func (f Finding) Reasons() []Reason {
 func Shortened(reasons []Reason) []Reason {
 	const atEachEnd = 4
 	if skipped := len(reasons) - 2*atEachEnd; skipped > 1 {
-		return slices.Concat(reasons[:atEachEnd], []Reason{{Format: fmt.Sprintf("%d more", skipped)}}, reasons[atEachEnd+skipped:])
+		return slices.Concat(reasons[:atEachEnd], []Reason{{Format: fmt.Sprintf("%d more steps", skipped)}}, reasons[atEachEnd+skipped:])
 	}
 	return reasons
 }

@@ -9,6 +9,7 @@ import (
 	"wattle/analysis/spell"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
+	"wattle/optimizer/visibility"
 )
 
 // Verdict says what becomes of a field.
@@ -45,7 +46,7 @@ func (f *Findings) Field(owner wasm.Index, field int) Finding {
 	case f.flows != nil:
 		finding.Reasons = f.flowReasons(owner, field)
 	case f.cells[s.holder].value != wasm.Bottom:
-		finding.Reasons = f.decidingWrites(owner, field)
+		finding.Reasons = f.decidingWrites(owner, field, func(bodyWrite) []program.Reason { return nil })
 	case finding.Verdict == Refinable:
 		finding.Reasons = f.inherited("Nothing is written to it, and it must fit the refined field of %s", f.slots[s.parent].owner, field)
 	}
@@ -107,8 +108,8 @@ func (f *Findings) writesTo(owner wasm.Index, field int) []bodyWrite {
 	return f.writes.byRoot[root(owner, uint32(field))]
 }
 
-// decidingWrites explains a field's bound by a few writes, none of which the others make needless.
-func (f *Findings) decidingWrites(owner wasm.Index, field int) []program.Reason {
+// decidingWrites explains a field's bound by a few writes, none of which the others make needless. Each follows the path of its value.
+func (f *Findings) decidingWrites(owner wasm.Index, field int, path func(bodyWrite) []program.Reason) []program.Reason {
 	family := wasm.RefTo(f.slots[f.holder(owner, uint32(field))].owner)
 	var deciding []bodyWrite
 	total := 0
@@ -122,7 +123,7 @@ func (f *Findings) decidingWrites(owner wasm.Index, field int) []program.Reason 
 	}
 	var reasons []program.Reason
 	for _, w := range deciding {
-		reasons = append(reasons, f.describeWrite(w, owner))
+		reasons = append(append(reasons, path(w)...), f.describeWrite(w, owner))
 	}
 	if rest := total - len(deciding); rest > 0 {
 		reasons = append(reasons, program.Reason{Format: fmt.Sprintf("%s, within that type", diag.Count(rest, "more write"))})
@@ -166,8 +167,8 @@ func (f *Findings) describeWrite(w bodyWrite, owner wasm.Index) program.Reason {
 }
 
 var obstacles = map[Verdict]string{
-	Public:       "the host can observe the type",
-	PublicParent: "the host can observe a supertype",
+	Public:       visibility.Observable,
+	PublicParent: visibility.ObservableParent,
 	Uncastable:   "no cast can narrow such a value",
 	NeverWritten: "nothing is ever written to it",
 	Tight:        "its writes need its type",

@@ -168,10 +168,32 @@ func (s *solver) connectStorage(owner wasm.Owner, item *wasm.Item, exported bool
 	}
 }
 
-// flowReasons gives the path of a value that decides a field's type, and the casts that its writes would get.
-func (f *Findings) flowReasons(owner wasm.Index, field int) (reasons []program.Reason) {
-	s, names := f.flows, spell.TypesOf(f.Module)
-	for at := s.holder(owner, uint32(field)); at != noCause; at = s.cells[at].cause {
+// flowReasons gives the paths of the values that decide a field's type, and the casts that its writes would get.
+func (f *Findings) flowReasons(owner wasm.Index, field int) []program.Reason {
+	reasons, names := f.flows.decidingWrites(owner, field, f.flows.path), spell.TypesOf(f.Module)
+	reached := map[wasm.Site]bool{}
+	for _, w := range f.flows.writesTo(owner, field) {
+		reached[w.in.Instr(w.Origin)] = w.bound != wasm.Bottom
+	}
+	for _, w := range f.writesTo(owner, field) {
+		if f.holder(w.Type, w.Field) != f.holder(owner, uint32(field)) || !f.needsCast(w.body, w.Write) {
+			continue
+		}
+		at, format := w.in.Instr(w.Origin), "%s in %s gets a cast to %s"
+		if !reached[at] {
+			format += ", though no value ever reaches it"
+		}
+		reasons = append(reasons, program.Because(at, format, w.Op.String(), f.where(w.in), names.Type(f.refined(w.Type, w.Field))))
+	}
+	return reasons
+}
+
+// path leads from where the first value that reaches a write is made.
+func (s *solver) path(w bodyWrite) (steps []program.Reason) {
+	if w.Value.Node == facts.Fixed {
+		return nil
+	}
+	for at := s.firstNode[w.body] + w.Value.Node; at != noCause; at = s.cells[at].cause {
 		if int(at) < len(s.slots) {
 			continue
 		}
@@ -179,23 +201,15 @@ func (f *Findings) flowReasons(owner wasm.Index, field int) (reasons []program.R
 		if node.body == noBody || node.Space == wasm.LocalSpace {
 			continue
 		}
-		code, verb := s.Summaries[node.body], "%s in %s passes it on"
+		code := s.Summaries[node.body]
+		step := program.Because(code.Instr(node.Origin), "%s in %s passes it on", node.Op.String(), s.where(code.Owner))
 		if s.cells[at].cause == noCause {
-			verb = "%s in %s gives %s"
+			step.Format, step.Code = "%s in %s gives %s", append(step.Code, spell.TypesOf(s.Module).Type(s.cells[at].value))
 		}
-		reason := program.Because(code.Instr(node.Origin), verb, node.Op.String(), f.where(code.Owner))
-		if s.cells[at].cause == noCause {
-			reason.Code = append(reason.Code, names.Type(s.cells[at].value))
-		}
-		if len(reasons) == 0 || reasons[len(reasons)-1].At != reason.At {
-			reasons = append(reasons, reason)
+		if len(steps) == 0 || steps[len(steps)-1].At != step.At {
+			steps = append(steps, step)
 		}
 	}
-	slices.Reverse(reasons)
-	for _, w := range f.writesTo(owner, field) {
-		if f.holder(w.Type, w.Field) == f.holder(owner, uint32(field)) && f.needsCast(w.body, w.Write) {
-			reasons = append(reasons, program.Because(w.in.Instr(w.Origin), "%s in %s gets a cast to %s", w.Op.String(), f.where(w.in), names.Type(f.refined(w.Type, w.Field))))
-		}
-	}
-	return reasons
+	slices.Reverse(steps)
+	return steps
 }

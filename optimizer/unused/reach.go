@@ -76,8 +76,8 @@ func newReach(p *program.Program, a program.Assumptions) *reach {
 	}
 	r.roots()
 	for len(r.pending) > 0 {
-		owner := r.pending[len(r.pending)-1]
-		r.pending = r.pending[:len(r.pending)-1]
+		owner := r.pending[0] // the oldest, so that the chains which explain an item are short
+		r.pending = r.pending[1:]
 		r.visit(owner)
 	}
 	return r

@@ -62,11 +62,17 @@ func boundary(m *wasm.Module, owner wasm.Owner) string {
 	return spell.Owner(m, owner)
 }
 
+// The obstacles that a type is public, and that the one which a field comes from is.
+const (
+	Observable       = "the host can observe the type"
+	ObservableParent = "the host can observe a supertype"
+)
+
 // Obstacle is the finding that a type cannot change because it is public.
 func (v *Visibility) Obstacle(i wasm.Index, format string) program.Finding {
 	owner := wasm.TypeOwner(i)
 	return program.Finding{
 		Reason:   program.Because(owner.Part(wasm.NamePart), format, spell.Owner(v.program.Module, owner)),
-		Obstacle: "the host can observe the type", Why: func() []program.Reason { return v.Why(i) },
+		Obstacle: Observable, Why: func() []program.Reason { return v.Why(i) },
 	}
 }
