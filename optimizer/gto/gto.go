@@ -57,9 +57,10 @@ func Analyze(_ context.Context, p *program.Program, a program.Assumptions) progr
 		}
 	}
 	for use := range p.TypeUses {
-		if use.Kind == facts.FieldRead || use.Kind == facts.FieldStored {
+		switch use.Kind {
+		case facts.FieldRead, facts.FieldStored:
 			f.note(use)
-		} else if use.Kind == facts.Allocated {
+		case facts.Allocated:
 			f.plan(use.Type.Index()).allocated = true
 		}
 	}
