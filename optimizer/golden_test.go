@@ -2,12 +2,16 @@ package optimizer_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/txtar"
+
 	"wattle/analysis/snapshot"
+	"wattle/analysis/wasm"
 	"wattle/internal/fixture"
 	"wattle/optimizer"
 	"wattle/optimizer/program"
@@ -68,4 +72,28 @@ func obstacles(t *testing.T, s *snapshot.Snapshot, assumptions program.Assumptio
 		}
 	}
 	return lines.String()
+}
+
+// TestEveryPassOnEveryCase tries each case in each style, since a trap for one pass is often one for another.
+func TestEveryPassOnEveryCase(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.txtar")
+	for _, path := range paths {
+		archive, err := txtar.ParseFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i := 0; i < len(archive.Files); i += 2 {
+			t.Run(archive.Files[i].Name, func(t *testing.T) {
+				written := snapshot.Open(string(archive.Files[i].Data), wasm.Options{})
+				for _, style := range []*optimizer.Pass{optimizer.Fold, optimizer.Unfold, optimizer.Poppify} {
+					s := snapshot.Open(apply(t, written, program.Assumptions{}, style), wasm.Options{})
+					for _, pass := range optimizer.Passes {
+						if pass.Kind != optimizer.Conversion {
+							t.Run(style.Name+"/"+pass.Name, func(t *testing.T) { apply(t, s, program.Assumptions{ClosedWorld: true}, pass) })
+						}
+					}
+				}
+			})
+		}
+	}
 }
