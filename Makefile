@@ -3,7 +3,7 @@ GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 EXTENSION := vscode-extension
 NODE_MODULES := $(EXTENSION)/node_modules/.package-lock.json
 
-.PHONY: build demo test e2e lint vsix
+.PHONY: build demo test e2e lint vsix bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/wattle ./cmd/wattle
@@ -18,6 +18,11 @@ test: $(NODE_MODULES)
 
 e2e: $(NODE_MODULES)
 	npm --prefix $(EXTENSION) run e2e
+
+# BENCH selects, as in BENCH=Peers/check. WATTLE_MODULES_DIR names a folder of .wat and .wasm files.
+BENCH ?= Peers|Editor|Requests
+bench: build
+	go test ./cmd/wattle ./lsp -p 1 -run '^$$' -bench '$(BENCH)' -benchtime 3x -timeout 0
 
 vsix: $(NODE_MODULES)
 	npm --prefix $(EXTENSION) run package

@@ -158,7 +158,7 @@ func (s *sweeper) fit() {
 			block, end := s.Body.Instrs[d.opener], s.Trace().End(d.opener)
 			fits := d.alone && slices.Equal(s.Trace().Results(end), want)
 			if !fits && d.alone && s.canTake(block, want) {
-				fits, retyped[d.opener], s.Edit(d.opener).A = true, want, uint32(append(want[:len(want):len(want)], wasm.Void)[0])
+				fits, retyped[d.opener], s.Edit(d.opener).A = true, want, uint32(append(slices.Clip(want), wasm.Void)[0])
 			}
 			if fits && d.trap {
 				s.Delete(end+1, end+1)

@@ -155,7 +155,7 @@ func (f *Findings) pinPrototypes() (pinned bool) {
 	for i := range f.Types.Distinct {
 		def := &f.Module.Types[i]
 		if def.Describes == wasm.Void || len(def.Fields) == 0 || f.root(i, 0).pinned != nil ||
-			!visibility.HoldsPrototype(f.Program, def.Fields) && !visibility.HoldsPrototype(f.Program, f.fields(i)) {
+			!visibility.HoldsPrototype(def.Fields) && !visibility.HoldsPrototype(f.fields(i)) {
 			continue
 		}
 		if n := slices.IndexFunc(crossings, func(c visibility.Crossing) bool { return c.Outgoing && f.Types.Sub(def.Describes.Exact(), c.Type) }); n >= 0 {

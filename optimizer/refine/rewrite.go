@@ -31,11 +31,12 @@ func (f *Findings) Rewrite(ctx context.Context) *program.Program {
 	return f.With(repair.Redefine(f.Context, m), f.Program.Rewrite(ctx, owners, func(w *program.Worker) *program.Change {
 		patch := repair.NewPatch(w)
 		for _, n := range repairs[w.Owner] {
-			if n.ofOperand {
+			switch {
+			case n.ofOperand:
 				patch.OnOperand(n.instr, int(n.immediate), n.code...)
-			} else if n.code != nil {
+			case n.code != nil:
 				patch.After(n.instr, n.code...)
-			} else {
+			default:
 				patch.Edit(n.instr).A = n.immediate
 			}
 		}

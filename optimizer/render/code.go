@@ -53,7 +53,7 @@ func (c *coder) locals(owner wasm.Owner) {
 	for _, mark := range c.Marks {
 		n := int(mark.N) + c.header.UnwrittenParams(c.Chunk.Index, c.Field) - params
 		if mark.Part == wasm.MemberTypePart && n >= 0 && old[n] != locals[n] {
-			c.replace(c.Chunk, mark.Span, c.Symbols.Names.Type(locals[n]))
+			c.replace(c.Chunk, mark.Span, c.Names.Type(locals[n]))
 		}
 	}
 	separator, pos := " ", c.gap(c.first).Start
@@ -61,7 +61,7 @@ func (c *coder) locals(owner wasm.Owner) {
 		separator, pos = c.newline+c.margin, uint32(syntax.AfterComments(c.Text, int(pos), c.tokens[c.first].Start))
 	}
 	for n := len(old); n < len(locals); n++ {
-		c.editor.place(c.Chunk, pos, separator+spell.Clause("local", spell.Naming(c.change.LocalName(wasm.Index(params+n)), ""), c.Symbols.Names.Type(locals[n])))
+		c.editor.place(c.Chunk, pos, separator+spell.Clause("local", spell.Naming(c.change.LocalName(wasm.Index(params+n)), ""), c.Names.Type(locals[n])))
 	}
 }
 

@@ -51,9 +51,10 @@ func newSource(chunk document.Chunk, body *wasm.Body) *source {
 	for t := range syntax.Tokens(chunk.Text, chunk.Span) {
 		n := int32(len(s.tokens))
 		s.tokens = append(s.tokens, token{t, none, parent, none})
-		if t.Kind == syntax.Open {
+		switch t.Kind {
+		case syntax.Open:
 			parent = n
-		} else if t.Kind == syntax.Close {
+		case syntax.Close:
 			s.tokens[parent].partner, s.tokens[n].partner, s.tokens[n].parent = n, parent, s.tokens[parent].parent
 			parent = s.tokens[parent].parent
 		}

@@ -232,7 +232,7 @@ func (n *Needs) needDescriptor(i wasm.Index, reason why) {
 // closeDescriptor keeps a descriptor that holds a prototype, and completes the square of a type, its parent and their descriptors.
 func (n *Needs) closeDescriptor(i wasm.Index) {
 	def := &n.Module.Types[i]
-	if def.Descriptor != wasm.Void && visibility.HoldsPrototype(n.Program, n.Module.Types[def.Descriptor.Index()].Fields) {
+	if def.Descriptor != wasm.Void && visibility.HoldsPrototype(n.Module.Types[def.Descriptor.Index()].Fields) {
 		reason := n.hosted[wasm.RefTo(i).Exact()]
 		for heap := wasm.RefTo(i); heap != wasm.Void && reason == nil; heap = n.above(heap) {
 			reason = n.hosted[heap]

@@ -81,6 +81,6 @@ func JSCalled(p *program.Program) (functions []wasm.Owner) {
 
 // HoldsPrototype reports whether JavaScript takes an object's prototype from a descriptor with these fields.
 // A null or a string there gives the default prototype.
-func HoldsPrototype(p *program.Program, fields []wasm.Field) bool {
+func HoldsPrototype(fields []wasm.Field) bool {
 	return len(fields) > 0 && !fields[0].Mutable && fields[0].Type.IsRef() && fields[0].Type.NonNull().WithShared(false) == wasm.Extern
 }
