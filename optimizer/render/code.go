@@ -191,6 +191,9 @@ func (c *coder) relayout(folded, poppy bool) {
 		if r.Start < span.Start || r.next > last {
 			continue
 		}
+		if own, bequeathed := c.heir(r.instr); own == none && !bequeathed && r.place == after {
+			r.place = above // at the end of another line, it would seem to be about that
+		}
 		heir := c.survivor(r)
 		if heir == none {
 			unplaced = append(unplaced, r)
