@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"wattle/analysis/diag"
 	"wattle/analysis/parallel"
@@ -53,6 +54,7 @@ type checkWorker struct {
 	codeReader
 	body    wasm.Body
 	checker validate.Checker
+	invalid int // how many bodies have errors
 }
 
 func (f *File) check(ctx context.Context, options wasm.Options) (*validate.Context, []Diagnostic, error) {
@@ -69,15 +71,23 @@ func (f *File) check(ctx context.Context, options wasm.Options) (*validate.Conte
 		found = f.locateAll(new(validate.Checker).RecGroup(checked, f.firstRec))
 	}
 	uses := f.Uses
+	var locals atomic.Int64
 	err := parallel.For(ctx, len(owners), func(w *checkWorker, n int) {
+		if locals.Load() > maxTotalLocals {
+			return
+		}
 		known := w.uses
-		if diagnostics := f.checkOne(w, checked, owners[n]); len(diagnostics) > 0 || w.uses != known {
+		w.body.Locals = w.body.Locals[:0]
+		diagnostics := f.checkOne(w, checked, owners[n])
+		if locals.Add(int64(len(w.body.Locals))); len(diagnostics) > 0 || w.uses != known {
 			mu.Lock()
 			defer mu.Unlock()
 			found, uses = append(found, diagnostics...), uses|w.uses
 		}
 	})
-	f.Uses = uses
+	if f.Uses = uses; locals.Load() > maxTotalLocals {
+		found = []Diagnostic{{Code: diag.TooLarge, Message: fmt.Sprintf("a binary can declare at most %d locals in all", maxTotalLocals)}}
+	}
 	slices.SortStableFunc(found, func(a, b Diagnostic) int { return cmp.Compare(a.Offset, b.Offset) })
 	if n := slices.IndexFunc(found, func(d Diagnostic) bool { return d.Code.Malformed() || d.Code == diag.TooLarge }); n >= 0 {
 		found = found[n : n+1] // what follows corrupt bytes means nothing
@@ -97,7 +107,12 @@ func (f *File) checkOne(w *checkWorker, checked *validate.Context, owner wasm.Ow
 			failure.In = spell.Owner(f.Module, owner)
 			return []Diagnostic{*failure}
 		}
-		problems = append(problems, w.checker.Code(checked, owner, &w.body, nil)...)
+		if owner.Space == wasm.FuncSpace && w.invalid > diag.MaxPerFile {
+			return nil // a worker takes functions in order, so this one's problems would not be listed
+		}
+		if problems = append(problems, w.checker.Code(checked, owner, &w.body, nil)...); problems.HasErrors() {
+			w.invalid++
+		}
 	}
 	return f.locateAll(problems)
 }

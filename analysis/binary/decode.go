@@ -59,7 +59,7 @@ func (d *decoder) module() {
 	case !Is(data):
 		d.failAt(0, `this is not a WebAssembly binary, which starts with the bytes "\00asm"`)
 	case d.bytes(8)[6:] == componentLayer:
-		d.failAt(4, "this is a component, not a core module; `wasm-tools component unbundle` extracts its modules")
+		d.failAt(4, "%s", diag.ComponentMessage)
 	case data[4:8] != version:
 		d.failAt(4, "the version of the binary format must be 1")
 	}

@@ -205,6 +205,8 @@ func (r *codeReader) shortInstrs(into *wasm.Body) {
 
 func (r *codeReader) nest(in *wasm.Instr) {
 	switch last := len(r.arms) - 1; {
+	case in.Op.Opens() && last == diag.MaxNesting:
+		panic(&Diagnostic{Offset: int(in.Origin.Start), Code: diag.TooLarge, Message: diag.TooDeepMessage})
 	case in.Op.Opens():
 		r.arms = append(r.arms, in.Op)
 	case !in.Op.Follows(r.arms[last]):

@@ -86,6 +86,9 @@ const (
 // MaxLocals is the most that a function in a binary may declare, as in engines.
 const MaxLocals = 50_000
 
+// maxTotalLocals bounds the work for a binary, in which a few bytes can declare MaxLocals.
+const maxTotalLocals = 20_000_000
+
 func flag(set bool, bit byte) byte {
 	if set {
 		return bit

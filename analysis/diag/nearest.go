@@ -2,6 +2,7 @@ package diag
 
 import (
 	"iter"
+	"math/bits"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -13,8 +14,12 @@ func Nearest(word string, candidates iter.Seq[string]) string {
 	if len(word) > longest {
 		return ""
 	}
+	letters := lettersOf(word)
 	for candidate := range candidates {
 		if abs(len(candidate)-len(word)) > limit {
+			continue
+		}
+		if others := lettersOf(candidate); max(bits.OnesCount64(letters&^others), bits.OnesCount64(others&^letters)) > limit {
 			continue
 		}
 		if d := levenshtein.ComputeDistance(word, candidate); d < limit || d == limit && (best == "" || candidate < best) {
@@ -25,3 +30,11 @@ func Nearest(word string, candidates iter.Seq[string]) string {
 }
 
 func abs(n int) int { return max(n, -n) }
+
+// lettersOf is a rough set of a word's characters. Each that only one of two words has takes an edit.
+func lettersOf(word string) (set uint64) {
+	for _, r := range word {
+		set |= 1 << (r & 63)
+	}
+	return set
+}

@@ -78,19 +78,36 @@ func judge(rules wasm.Rules, problems diag.List) (kept diag.List) {
 	return kept
 }
 
+// countingWorker gives up after a hopeless number of chunks with errors. It takes chunks in
+// order, so what it leaves lies past the end of the list that is shown.
+type countingWorker struct {
+	worker
+	broken int
+}
+
+const hopeless = 5 * diag.MaxPerFile
+
 // flagged returns the chunks that have problems, after checking those that it must.
 func (s *Snapshot) flagged(ctx context.Context) ([]int, error) {
 	if settled := s.settled.Load(); settled != nil {
 		return *settled, nil
 	}
 	var flagged []int
+	var cut atomic.Bool
 	if s.cleared {
 		flagged = s.flaggedSuspects()
 	} else {
 		fields := s.Fields()
 		failed := make([]bool, len(fields))
-		err := parallel.For(ctx, len(fields), func(w *worker, chunk int) {
-			failed[chunk] = len(s.check(w, chunk, fields[chunk]).problems) > 0
+		err := parallel.For(ctx, len(fields), func(w *countingWorker, chunk int) {
+			if w.broken > hopeless {
+				cut.Store(true)
+				return
+			}
+			problems := s.check(&w.worker, chunk, fields[chunk]).problems
+			if failed[chunk] = len(problems) > 0; problems.HasErrors() {
+				w.broken++
+			}
 		})
 		if err != nil {
 			return nil, err
@@ -101,7 +118,9 @@ func (s *Snapshot) flagged(ctx context.Context) ([]int, error) {
 			}
 		}
 	}
-	s.settled.Store(&flagged)
+	if !cut.Load() {
+		s.settled.Store(&flagged)
+	}
 	return flagged, nil
 }
 

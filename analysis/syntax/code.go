@@ -159,6 +159,9 @@ func (p *Parser) folded() {
 }
 
 func (p *Parser) enterBlock(f *frame) {
+	if p.depth == diag.MaxNesting && p.draft == nil {
+		p.fail(diag.TooLarge, f.instr.Origin, "%s", diag.TooDeepMessage)
+	}
 	f.arm, f.opener = f.instr.Op, len(p.f.Body.Instrs)
 	p.emit(f.instr)
 	p.depth++

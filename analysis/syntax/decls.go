@@ -54,6 +54,9 @@ func (p *Parser) field() {
 
 // guessKind reads a misspelt field as the one that was meant, so that later indices hold.
 func (p *Parser) guessKind() {
+	if p.word() == "component" {
+		p.fail(diag.UnexpectedToken, p.tok.Span(), "%s", diag.ComponentMessage)
+	}
 	meant := diag.Nearest(p.word(), slices.Values(fieldKeywords[1:]))
 	ahead := p.lexer
 	if ahead.next(); ahead.tok.Kind == ID {

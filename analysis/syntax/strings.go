@@ -135,6 +135,10 @@ func illegalCharacter(text string, pos int) fault {
 	switch {
 	case r == utf8.RuneError && size == 1:
 		f.code, f.message = diag.InvalidEncoding, fmt.Sprintf("byte 0x%02X is not valid UTF-8; save the file as UTF-8", text[pos])
+	case r == 0:
+		f.message = "U+0000 can stand only in a string or a comment; if the file is UTF-32, or UTF-16 without a byte-order mark, save it as UTF-8"
+	case r == '\uFEFF':
+		f.message = "U+FEFF is a byte-order mark, which can stand only at the start of a file; delete it"
 	case unicode.Is(unicode.Quotation_Mark, r):
 		f.message = fmt.Sprintf(`%#U is a typographic quote; write a plain "`, r)
 	case unicode.IsSpace(r):

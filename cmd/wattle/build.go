@@ -15,6 +15,9 @@ func buildCommand() *cobra.Command {
 	_ = cmd.MarkFlagRequired("output")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in, err := loadValid(cmd.Context(), args[0], o)
+		if err == nil {
+			err = in.spare(*output)
+		}
 		if err != nil {
 			return err
 		}

@@ -83,7 +83,9 @@ func (f formatter) format(ctx context.Context, path string) formatted {
 	result, err := format.File(ctx, in.text)
 	if in.diagnostics = in.text.Mistakes(); err == nil && result.Incomplete {
 		in.diagnostics, err = in.text.Diagnostics(ctx)
-		in.diagnostics = slices.DeleteFunc(in.diagnostics, func(d snapshot.Diagnostic) bool { return !d.Code.Malformed() && d.Code != diag.InvalidOption })
+		in.diagnostics = slices.DeleteFunc(in.diagnostics, func(d snapshot.Diagnostic) bool {
+			return !d.Code.Malformed() && d.Code != diag.TooLarge && d.Code != diag.InvalidOption
+		})
 	}
 	return formatted{in, result, err}
 }
@@ -95,7 +97,7 @@ func (f formatter) emit(out formatted) error {
 	case !out.result.Changed():
 		return nil
 	case f.inPlace:
-		return write(out.name, out.encoding.Encode(out.result.Text()))
+		return out.rewrite(out.encoding.Encode(out.result.Text()))
 	}
 	return cmp.Or(write(standardStream, []byte(out.name+"\n")), errInput)
 }

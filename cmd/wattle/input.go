@@ -138,14 +138,20 @@ func (in *input) onlyModule() (module, error) {
 }
 
 func read(path string) (data []byte, err error) {
-	if path == standardStream {
-		data, err = io.ReadAll(io.LimitReader(os.Stdin, document.MaxSize+1))
-	} else if info, statErr := os.Stat(path); statErr == nil && info.Size() > document.MaxSize {
-		return nil, errTooLarge
-	} else {
-		data, err = os.ReadFile(path)
+	from := os.Stdin
+	if path != standardStream {
+		info, _ := os.Stat(path)
+		if info != nil && info.Size() > document.MaxSize {
+			return nil, errTooLarge
+		} else if info == nil || info.Mode().IsRegular() {
+			return os.ReadFile(path)
+		}
+		if from, err = os.Open(path); err != nil { // a pipe or a device, which may have no end
+			return nil, err
+		}
+		defer func() { _ = from.Close() }()
 	}
-	if len(data) > document.MaxSize {
+	if data, err = io.ReadAll(io.LimitReader(from, document.MaxSize+1)); len(data) > document.MaxSize {
 		return nil, errTooLarge
 	}
 	return data, err

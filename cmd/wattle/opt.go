@@ -37,6 +37,11 @@ func optCommand() *cobra.Command {
 			return err
 		}
 		produce, target := r.text, *output
+		if isBinaryName(target) == (r.input.text == nil) {
+			*inPlace = *inPlace || r.isAt(target)
+		} else if err := r.spare(target); err != nil {
+			return err
+		}
 		switch keepsForm := *inPlace || isStandard(target) && !isTerminal(os.Stdout); {
 		case *diff:
 			produce = r.diff
@@ -44,11 +49,10 @@ func optCommand() *cobra.Command {
 			produce = r.binary
 		}
 		data, err := produce(cmd.Context(), r.assumptions())
-		if *inPlace {
-			target = args[0]
-		}
-		if err != nil || *inPlace && string(data) == string(r.data) {
+		if err != nil {
 			return err
+		} else if *inPlace {
+			return r.rewrite(data)
 		}
 		return write(target, data)
 	}

@@ -3,11 +3,8 @@ package main
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strings"
 	"unicode"
 
@@ -58,41 +55,6 @@ func generate(path string, fill func(io.Writer) error) error {
 		return err
 	}
 	return write(path, out.Bytes())
-}
-
-// replaceFile replaces a file whole or not at all, through any link and with its permissions.
-func replaceFile(path string, durable bool, fill func(io.Writer) error) error {
-	const readWrite = 0o666
-	old, _ := os.Stat(path)
-	if old != nil && !old.Mode().IsRegular() {
-		device, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		return errors.Join(fill(device), device.Close())
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	temporary := filepath.Join(filepath.Dir(path), fmt.Sprintf(".wattle-%x", rand.Uint64()))
-	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, readWrite)
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-	}
-	defer func() { _ = os.Remove(temporary) }()
-	if old != nil {
-		err = f.Chmod(old.Mode().Perm())
-	}
-	if err == nil {
-		err = fill(f)
-	}
-	if err == nil && durable {
-		err = f.Sync()
-	}
-	if err = errors.Join(err, f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary, path)
 }
 
 // printable keeps text from a module from controlling the terminal.

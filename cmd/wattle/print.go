@@ -20,6 +20,9 @@ func printCommand() *cobra.Command {
 	fold := cmd.Flags().Bool("fold", false, "write each instruction around its operands")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in, err := load(cmd.Context(), args[0], o)
+		if err == nil {
+			err = in.spare(*output)
+		}
 		switch {
 		case err != nil:
 			return err
