@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	seeds     = flag.Uint64("seeds", 60, "how many random programs to try")
+	seeds     = flag.Uint64("seeds", 100, "how many random programs to try")
 	firstSeed = flag.Uint64("first", 0, "the seed of the first")
 	onlyPass  = flag.String("pass", "", "the one pass to try on them")
 )

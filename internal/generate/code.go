@@ -43,11 +43,36 @@ func (g *generator) actionForm() func() node {
 	m.add(2, true, func() node { return g.observe(g.globals[n].Type, op(fmt.Sprint("global.get ", n))) })
 	m.add(1, g.has(storage), func() node { return op("table.set $shelf", number(g.IntN(2)), g.value(g.element, depth)) })
 	m.add(1, g.has(storage), func() node { return op("table.init $shelf $stock", number(0), number(0), number(1)) })
+	m.add(3, !g.has(casts), g.suspicion)
+	m.add(4, g.has(solid|numbers), g.roundTrip)
+	if len(g.callable) > 0 && len(g.imports) > 0 {
+		f := pick(g, g.imports)
+		m.add(4, true, func() node { return g.observe(f.result(), op("call "+f.name, g.fresh(f.Params[0], depth))) })
+	}
 	if len(g.callable) > 0 {
 		f := pick(g, g.callable)
 		m.add(5, true, func() node { return g.observe(f.result(), g.call("", f, depth)) })
 	}
 	return pick(g, m)
+}
+
+// suspicion casts to the one type that is tested for, from a value that is often of a type near it.
+func (g *generator) suspicion() node {
+	value, target := g.fresh(g.above(g.suspect).NonNull(), 1), " "+g.names.Type(g.suspect)
+	if g.suspect.Index()%2 == 0 {
+		return log(op("ref.test"+target, value))
+	}
+	return op("", op("drop", op("ref.cast"+target, value)), g.mark())
+}
+
+// roundTrip makes an object, and looks at it through its own type or a supertype.
+func (g *generator) roundTrip() node {
+	t := g.allocatable()
+	through := g.above(t)
+	if !through.HasIndex() {
+		through = t
+	}
+	return g.observe(through, g.fresh(t, 3))
 }
 
 // observe logs something about a value.
@@ -92,6 +117,9 @@ func (g *generator) castTarget(i wasm.Index) wasm.Type {
 
 func (g *generator) assignment(m member, depth int) node {
 	object, value := g.object(m.owner, depth), g.value(m.Type, depth)
+	if g.has(effects) && g.oneIn(3) {
+		object = op("select"+g.results(m.owner.OrNull()), object, g.null(m.owner), coin)
+	}
 	sources := g.members(func(source member) bool { return g.store.Sub(source.Type, m.Type) })
 	switch source := pick(g, sources); {
 	case m.kind == "struct":
@@ -135,7 +163,7 @@ func (g *generator) value(t wasm.Type, depth int) node {
 	m.add(6, true, func() node { return g.fresh(t, depth) })
 	// What is kept in a variable outlives the statement, and so tells most.
 	variable := func(have wasm.Type, get node) {
-		m.add(2, fits(have), func() node { return get })
+		m.add(2+4*oneIf(have == wasm.I32), fits(have), func() node { return get })
 		m.add(2, !g.constant && have.IsRef() && !fits(have) && fits(have.NonNull()), func() node {
 			label := g.label()
 			return block(label, g.results(t), op("br_on_non_null "+label, get), g.fresh(t, depth))
@@ -173,7 +201,7 @@ func (g *generator) value(t wasm.Type, depth int) node {
 		m.add(1, f.result() != wasm.Void && fits(f.result()), func() node { return g.call("", f, depth) })
 	}
 	m.add(4, t.IsRef(), func() node { return g.passThrough(t, depth-1) })
-	m.add(2, g.has(effects), func() node { return block(g.label(), g.results(t), g.effect(), g.value(t, depth-1)) })
+	m.add(2+4*oneIf(t == wasm.I32), g.has(effects), func() node { return block(g.label(), g.results(t), g.effect(), g.value(t, depth-1)) })
 	m.add(1, g.has(effects), func() node { return op("", g.value(t, depth-1), g.effect()) })
 	m.add(1, g.has(tails|jumps) && g.nesting > 0 && g.oneIn(2), func() node { return g.control(t) })
 	m.add(1, g.has(jumps) && g.nesting > 0 && g.oneIn(3), g.jump)
@@ -185,6 +213,9 @@ func (g *generator) effect() node {
 	var m menu
 	n, local := g.IntN(len(g.globals)), g.IntN(len(g.locals))
 	m.add(3, true, g.mark)
+	m.add(6, g.has(effects) && g.has(numbers), func() node {
+		return op(fmt.Sprint("global.set ", slices.Index(g.globals, global{wasm.I32, true})), number(g.IntN(100)))
+	})
 	m.add(2, g.globals[n].mutable, func() node { return op(fmt.Sprint("global.set ", n), g.fresh(g.globals[n].Type, 1)) })
 	m.add(2, true, func() node { return op(fmt.Sprint("local.set ", local), g.fresh(g.locals[local], 1)) })
 	m.add(2, g.has(tails|jumps), g.mayThrow)
@@ -244,8 +275,10 @@ func (g *generator) fresh(t wasm.Type, depth int) node {
 		return number(g.IntN(100))
 	case t == wasm.F32:
 		return op("f32.const 0.5")
-	case t.Nullable() && (depth <= 0 || g.oneIn(6)):
+	case t.Nullable() && (depth <= 0 && (t.HasIndex() || !g.has(solid)) || !g.has(solid) && g.oneIn(6)):
 		return g.null(t)
+	case t.NonNull() == wasm.Extern && depth <= 0:
+		return op("extern.convert_any", g.fresh(wasm.I31, 0))
 	case t.NonNull() == wasm.Extern:
 		return op("extern.convert_any", g.value(pick(g, []wasm.Type{wasm.Any, g.allocatable()}), depth-1))
 	}
@@ -273,10 +306,13 @@ func (g *generator) allocatable() wasm.Type {
 }
 
 func (g *generator) allocate(i wasm.Index, depth int) node {
-	def, defaultable := &g.module.Types[i], true
+	def, defaultable := &g.module.Types[i], !g.has(solid)
 	var operands, descriptor []node
 	for _, field := range def.Fields {
 		operands, defaultable = append(operands, g.value(field.Type, depth)), defaultable && field.Type.Defaultable()
+	}
+	if def.Describes != wasm.Void && len(operands) > 0 && def.Fields[0].Type == wasm.Extern.OrNull() && g.IntN(3) > 0 {
+		operands[0] = op("global.get 0")
 	}
 	if len(operands) > 1 && g.has(effects) && !g.constant && g.oneIn(8) {
 		operands = slices.Replace(operands, 0, 2, block(g.label(), g.results(def.Fields[0].Type, def.Fields[1].Type), operands[0], operands[1]))

@@ -27,6 +27,8 @@ const (
 	jumps             // and the dead code after them
 	crossings         // of references, to and from a peer
 	spares            // types that code avoids
+	numbers           // in most fields
+	solid             // values, so that one null matters
 	descriptors       // and exact types
 	allTraits   = descriptors<<1 - 1
 )
@@ -41,9 +43,11 @@ type generator struct {
 	globals  []global
 	callees  []function  // that ref.func may name; they call nothing that could call them
 	callable []function  // from the function that is being written
+	imports  []function  // from the peer
 	boundary []wasm.Type // of the peer's functions
 	payload  wasm.Type   // of the tag $carry
 	element  wasm.Type   // of the table $shelf and the segment $stock
+	suspect  wasm.Type   // the one target of casts in a program that has few
 	labels   int
 	constant bool
 	scope

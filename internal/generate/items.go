@@ -54,17 +54,16 @@ func (g *generator) writeItems() {
 	if g.has(allTraits &^ (casts | legacy)) {
 		g.importHost()
 	}
-	var imports []function
 	var exports []int
 	for n := range (1 + g.IntN(2)) * oneIf(g.has(crossings)) {
-		t := pick(g, []wasm.Type{g.anyReference(), g.anyReference(), wasm.Extern.OrNull()})
+		t := pick(g, []wasm.Type{g.anyReference(), g.anyReference(), wasm.Any.OrNull(), wasm.Extern.OrNull()})
 		if g.boundary = append(g.boundary, t); g.oneIn(2) {
 			exports = append(exports, n)
 			continue
 		}
 		f := g.newFunction(fmt.Sprint("$visit", n), wasm.Void, []wasm.Type{t}, []wasm.Type{t})
 		g.field(fmt.Sprintf(`import "peer" "visit%d" (func %s %s)`, n, f.name, g.signature(f)))
-		imports = append(imports, f)
+		g.imports = append(g.imports, f)
 	}
 	g.payload, g.element = g.anyReference(), g.anyReference()
 	g.field("tag " + g.declare("tag", "$oops"))
@@ -74,6 +73,10 @@ func (g *generator) writeItems() {
 	for n := range 2 + g.IntN(3) {
 		g.writeGlobal("", global{g.anyReference(), n == 0 || g.IntN(4) > 0})
 	}
+	if g.has(effects) {
+		g.writeGlobal("", global{wasm.I32, true})
+	}
+	g.suspect = g.castTarget(wasm.Index(g.IntN(len(g.module.Types)) / (1 + g.IntN(2))))
 	var exported []int
 	for _, n := range exports {
 		switch export, t := fmt.Sprintf(`(export "visit%d")`, n), g.boundary[n]; {
@@ -93,7 +96,7 @@ func (g *generator) writeItems() {
 	for _, f := range g.callees {
 		g.writeFunction(f, "", g.IntN(2)*oneIf(g.has(calls)))
 	}
-	g.writeCallers(imports, exported)
+	g.writeCallers(exported)
 }
 
 func (g *generator) writeGlobal(export string, v global) {
@@ -144,8 +147,8 @@ func (g *generator) writeStorage() {
 }
 
 // writeCallers adds functions that call only those before them, so that every run ends.
-func (g *generator) writeCallers(imports []function, exported []int) {
-	g.callable = imports
+func (g *generator) writeCallers(exported []int) {
+	g.callable = slices.Clone(g.imports)
 	if g.has(calls) {
 		g.callable = append(g.callable, g.callees...)
 		for n := range 1 + g.IntN(4) {

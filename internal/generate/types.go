@@ -109,12 +109,12 @@ func (g *generator) addMembers(def *wasm.TypeDef, groupStart, groupEnd int) {
 	for range map[wasm.Kind]int{wasm.StructKind: g.IntN(4), wasm.ArrayKind: 1}[def.Kind] {
 		field := wasm.Field{Type: g.referenceType(groupEnd), Mutable: g.oneIn(2)}
 		switch roll := g.IntN(7); {
-		case roll < 2:
+		case def.Describes != wasm.Void && len(def.Fields) == 0 && g.oneIn(2):
+			field = wasm.Field{Type: wasm.Extern.OrNull(), Mutable: g.oneIn(4)} // which may hold a prototype
+		case roll < 2 || g.has(numbers) && roll > 3:
 			field.Type = wasm.I32
 		case roll == 2 && field.Type.HasIndex() && int(field.Type.Index()) < groupStart:
 			field.Type = field.Type.NonNull()
-		case roll < 5 && def.Describes != wasm.Void:
-			field.Type = wasm.Extern.OrNull() // which may hold a prototype
 		}
 		if def.Kind == wasm.StructKind && !g.numeric {
 			field.Name = fmt.Sprintf("f%d_%d", len(g.module.Types), len(def.Fields))

@@ -130,7 +130,7 @@ func (e *editor) finish() (edits []document.Edit) {
 	})
 	done := 0
 	for _, each := range all {
-		if each.Start < done && !each.firm {
+		if each.Start < done && each.End <= done && !each.firm { // an erasure may take just the blanks at another edit's edge
 			continue
 		}
 		each.Start, each.End = max(each.Start, done), max(each.End, done)
