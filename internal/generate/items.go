@@ -139,7 +139,11 @@ func (g *generator) writeStorage() {
 	g.globals = globals
 	for _, head := range []string{"elem $stock ", g.spelled("elem (table $shelf) (i32.const 1) ")} {
 		g.line(1, "("+head+element)
-		g.field("item", g.value(g.element, 2))
+		if value := g.value(g.element, 2); g.oneIn(2) {
+			g.field("item", value)
+		} else {
+			g.code(2, true, value)
+		}
 		g.WriteString(")")
 	}
 	g.field("memory 1")

@@ -132,6 +132,21 @@ func (p *inPlacer) spotAfter(previous int) spot {
 	return s
 }
 
+// spotInElement returns the start of a segment's expression, given its first instruction that stays.
+// An expression with no (item ...) around it must remain one folded instruction.
+func (p *inPlacer) spotInElement(n int) spot {
+	i, _ := p.find(&p.change.Instrs[n])
+	next := p.instrs[i]
+	if next.folded && len(p.worker.Trace().Operands(int32(n))) > 0 {
+		return spot{token: next.headEnd - 1, folded: true}
+	}
+	s := spot{token: next.head - 1, folded: next.folded}
+	for p.gone[s.token] {
+		s.token--
+	}
+	return s
+}
+
 // shifted returns the indentation that a token's line gets, with some levels more.
 func (p *inPlacer) shifted(t, more int) string {
 	levels := more + len(p.blocks)
@@ -149,6 +164,9 @@ func (p *inPlacer) shifted(t, more int) string {
 // insertRun writes new instructions after a written one.
 func (p *inPlacer) insertRun(previous, first, end int) bool {
 	s, instrs := p.spotAfter(previous), p.change.Instrs
+	if p.worker.Owner.Space == wasm.ElemSpace && (first == 0 || instrs[first-1].Op == wasm.OpEnd) && instrs[end].Op != wasm.OpEnd {
+		s, previous = p.spotInElement(end), none
+	}
 	pos := uint32(p.tokens[s.token].End)
 	first = p.wrap(previous, s, first, end)
 	if s.margin == "" && slices.ContainsFunc(instrs[first:end], p.needsLines) {
