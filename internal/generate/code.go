@@ -45,6 +45,7 @@ func (g *generator) actionForm() func() node {
 	m.add(1, g.has(storage), func() node { return op("table.init $shelf $stock", number(0), number(0), number(1)) })
 	m.add(3, !g.has(casts), g.suspicion)
 	m.add(4, g.has(solid|numbers), g.roundTrip)
+	m.add(4, g.has(effects), g.wideAndNarrowReads)
 	if len(g.callable) > 0 && len(g.imports) > 0 {
 		f := pick(g, g.imports)
 		m.add(4, true, func() node { return g.observe(f.result(), op("call "+f.name, g.fresh(f.Params[0], depth))) })
@@ -58,7 +59,8 @@ func (g *generator) actionForm() func() node {
 
 // suspicion casts to the one type that is tested for, from a value that is often of a type near it.
 func (g *generator) suspicion() node {
-	value, target := g.fresh(g.above(g.suspect).NonNull(), 1), " "+g.names.Type(g.suspect)
+	near := pick(g, []wasm.Type{g.above(g.suspect), g.suspect.Inexact()}).NonNull()
+	value, target := g.fresh(near, 1), " "+g.names.Type(g.suspect)
 	if g.suspect.Index()%2 == 0 {
 		return log(op("ref.test"+target, value))
 	}
@@ -73,6 +75,22 @@ func (g *generator) roundTrip() node {
 		through = t
 	}
 	return g.observe(through, g.fresh(t, 3))
+}
+
+// wideAndNarrowReads reads a field through a subtype, and a later one through the type itself, which tempts gto to swap them.
+func (g *generator) wideAndNarrowReads() node {
+	fields := g.members(func(m member) bool {
+		supers := g.module.Types[m.owner.Index()].Supers
+		return m.position == 0 && len(supers) > 0 && !g.spare(int(supers[0])) && len(g.module.Types[supers[0]].Fields) > 1
+	})
+	if len(fields) == 0 {
+		return g.mark()
+	}
+	narrow := pick(g, fields)
+	wide := pick(g, g.members(func(m member) bool {
+		return m.owner.Index() == g.module.Types[narrow.owner.Index()].Supers[0] && m.position > 0
+	}))
+	return op("", g.observe(narrow.Type, narrow.access("get", g.fresh(narrow.owner, 2))), g.observe(wide.Type, wide.access("get", g.fresh(narrow.owner, 2))))
 }
 
 // observe logs something about a value.
@@ -109,7 +127,7 @@ func (g *generator) observe(t wasm.Type, value node) node {
 
 func (g *generator) castTarget(i wasm.Index) wasm.Type {
 	t := wasm.RefTo(i).WithNull(g.oneIn(4))
-	if g.has(descriptors) && g.oneIn(3) {
+	if g.has(descriptors) && g.oneIn(2) {
 		return t.Exact()
 	}
 	return t
@@ -305,6 +323,15 @@ func (g *generator) allocatable() wasm.Type {
 	return wasm.I31
 }
 
+// interfere makes the first operand of an allocation read a global that the second sets.
+func (g *generator) interfere(def *wasm.TypeDef, operands []node) {
+	if n := slices.IndexFunc(g.globals, func(v global) bool { return v.mutable && g.store.Sub(v.Type, def.Fields[0].Type) }); n >= 0 {
+		quiet := *g
+		quiet.constant, quiet.scope = true, scope{} // so that this ends
+		operands[0], operands[1] = op(fmt.Sprint("global.get ", n)), op("", operands[1], op(fmt.Sprint("global.set ", n), quiet.fresh(g.globals[n].Type, 1)))
+	}
+}
+
 func (g *generator) allocate(i wasm.Index, depth int) node {
 	def, defaultable := &g.module.Types[i], !g.has(solid)
 	var operands, descriptor []node
@@ -313,6 +340,9 @@ func (g *generator) allocate(i wasm.Index, depth int) node {
 	}
 	if def.Describes != wasm.Void && len(operands) > 0 && def.Fields[0].Type == wasm.Extern.OrNull() && g.IntN(3) > 0 {
 		operands[0] = op("global.get 0")
+	}
+	if len(operands) > 1 && g.has(effects) && !g.constant && g.oneIn(2) {
+		g.interfere(def, operands)
 	}
 	if len(operands) > 1 && g.has(effects) && !g.constant && g.oneIn(8) {
 		operands = slices.Replace(operands, 0, 2, block(g.label(), g.results(def.Fields[0].Type, def.Fields[1].Type), operands[0], operands[1]))

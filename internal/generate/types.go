@@ -181,6 +181,7 @@ func (g *generator) writeTypes() {
 type member struct {
 	wasm.Field
 	owner      wasm.Type
+	position   int
 	kind       string
 	immediates string
 }
@@ -188,7 +189,7 @@ type member struct {
 func (g *generator) members(keep func(member) bool) (members []member) {
 	for i, def := range g.module.Types {
 		for n, field := range def.Fields {
-			m := member{field, wasm.RefTo(wasm.Index(i)), def.Kind.String(), g.names(wasm.Index(i))}
+			m := member{field, wasm.RefTo(wasm.Index(i)), n, def.Kind.String(), g.names(wasm.Index(i))}
 			if def.Kind == wasm.StructKind {
 				m.immediates += " " + spell.NameOr(field.Name, wasm.Index(n))
 			}

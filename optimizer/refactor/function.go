@@ -32,7 +32,8 @@ type usage struct {
 // parameters, and the locals that it sets for later code follow its results.
 func (r *run) toFunction() {
 	x := &extraction{run: r, types: slices.Concat(r.own().Params, r.code.Locals)}
-	if r.isLeftEarly() || r.own().Shared || !x.sortLocals() {
+	// The new function may go after the last, and where a broken one ends is not known.
+	if r.isLeftEarly() || r.own().Shared || !x.sortLocals() || x.lastFunction().Broken() {
 		return
 	}
 	throws := slices.ContainsFunc(r.instrs(), func(in wasm.Instr) bool { return in.Op.Info().Effects&wasm.Throws != 0 })
@@ -152,6 +153,10 @@ func (x *extraction) typesOf(locals []uint32) (types []wasm.Type) {
 	return types
 }
 
+func (x *extraction) lastFunction() document.Chunk {
+	return x.doc.Chunk(x.snapshot.Header().Home(wasm.Owner{Space: wasm.FuncSpace, Index: wasm.Index(x.module.Len(wasm.FuncSpace) - 1)}))
+}
+
 func (x *extraction) edits() []document.Edit {
 	header := x.snapshot.Header()
 	name := spell.ID(fresh("extracted", func(name string) bool {
@@ -161,7 +166,7 @@ func (x *extraction) edits() []document.Edit {
 	// Where functions are known by their numbers, it goes after the last.
 	above := x.field
 	if strings.Contains(x.Text, "(;"+spell.NameOr("", x.owner.Index)+";)") || usesNumber(x.snapshot, wasm.FuncSpace, func(i wasm.Index) bool { return i > x.owner.Index }) {
-		above = newField(x.doc, x.doc.Chunk(header.Home(wasm.Owner{Space: wasm.FuncSpace, Index: wasm.Index(x.module.Len(wasm.FuncSpace) - 1)})))
+		above = newField(x.doc, x.lastFunction())
 	}
 	declaration := x.doc.LineBreak() + x.newLine(int(x.Span.Start)) + x.declaration(name)
 	return []document.Edit{x.set(x.text, x.call(name)), above.below(int(above.Span.End), declaration)}
