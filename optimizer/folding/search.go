@@ -48,19 +48,27 @@ func (f *folder) find() (folds []fold) {
 
 func (f *folder) claim(fold fold) bool {
 	for _, t := range fold.tails {
-		if slices.ContainsFunc(f.places[t.cut:t.end], func(p place) bool { return p.claimed }) {
+		if slices.ContainsFunc(f.claims(t), func(p place) bool { return p.claimed }) {
 			return false
 		}
 	}
 	for _, t := range fold.tails {
-		for at := t.cut; at < t.end || at == t.end && t.kind == branches; at++ {
-			f.places[at].claimed = true
+		for n := range f.claims(t) {
+			f.claims(t)[n].claimed = true
 		}
 		for block := f.places[t.cut].parent; block != function && !f.places[block].holds; block = f.places[block].parent {
 			f.places[block].holds = true
 		}
 	}
 	return true
+}
+
+// claims returns the places that folding a tail changes: its own, and its branch.
+func (f *folder) claims(t tail) []place {
+	if t.kind == branches {
+		return f.places[t.cut : t.end+1]
+	}
+	return f.places[t.cut:t.end]
 }
 
 // search lengthens tails while they match, and returns the best folds among them: one of all, or several of some.
