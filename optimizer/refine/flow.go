@@ -90,7 +90,7 @@ func (s *solver) connectPlaces(p *program.Program) {
 	for _, function := range visibility.JSCalled(p) {
 		open[function] = true
 	}
-	referenced := map[wasm.Owner]bool{}
+	referenced, callbacks := map[wasm.Owner]bool{}, visibility.Callbacks(p)
 	for _, code := range p.Summaries {
 		for _, ref := range code.Summary.Refs {
 			referenced[ref.Owner] = referenced[ref.Owner] || ref.Op == wasm.OpRefFunc
@@ -98,7 +98,7 @@ func (s *solver) connectPlaces(p *program.Program) {
 	}
 	for owner, item := range m.Owners(wasm.FuncSpace, wasm.TagSpace) {
 		sig := &m.Types[item.Sig]
-		hidden := opaque || owner.Space == wasm.FuncSpace && s.reachesHost(item.Sig)
+		hidden := opaque || owner.Space == wasm.FuncSpace && s.reachesHost(item.Sig, callbacks)
 		if open[owner] || item.Import != nil || hidden && (referenced[owner] || owner.Space == wasm.TagSpace) {
 			s.fill(owner, sig.Params, 0)
 		}
@@ -125,7 +125,10 @@ func (s *solver) connectPlaces(p *program.Program) {
 }
 
 // reachesHost reports whether a host that is given a function of a type may know how to call it.
-func (s *solver) reachesHost(sig wasm.Index) bool {
+func (s *solver) reachesHost(sig wasm.Index, callbacks []visibility.Crossing) bool {
+	if slices.ContainsFunc(callbacks, func(c visibility.Crossing) bool { return s.Types.Sub(wasm.RefTo(sig), c.Type) }) {
+		return true
+	}
 	for ok := true; ok; sig, ok = s.Types.Parent(sig) {
 		if s.visibility.Public(sig) {
 			return true

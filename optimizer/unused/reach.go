@@ -120,6 +120,9 @@ func (r *reach) roots() {
 	for _, function := range visibility.JSCalled(r.Program) {
 		r.jsCalled[function] = true
 	}
+	for _, callback := range visibility.Callbacks(r.Program) {
+		r.called[r.Types.Canon(callback.Type)] = callback.At
+	}
 }
 
 func capacity(space wasm.Space, storage *wasm.Item) uint64 {

@@ -57,6 +57,22 @@ func Crossings(p *program.Program) (crossings []Crossing) {
 	return crossings
 }
 
+// Callbacks lists the function references that imports take. A host is given one
+// in order to call it, so that is allowed for even in a closed world.
+func Callbacks(p *program.Program) (callbacks []Crossing) {
+	for owner, function := range p.Module.Owners(wasm.FuncSpace) {
+		if function.Import == nil || function.Import.IsCallWithoutEffects() {
+			continue
+		}
+		for _, t := range p.Module.Types[function.Sig].Params {
+			if t.IsRef() && p.Types.Top(t).WithShared(false) == wasm.Func {
+				callbacks = append(callbacks, Crossing{t.NonNull().Inexact(), true, owner.Part(wasm.ImportPart)})
+			}
+		}
+	}
+	return callbacks
+}
+
 // JSCalled lists the functions that JavaScript calls though they are not exported: those annotated
 // so, and, if the module imports configureAll, those in the passive segments that it may be given.
 func JSCalled(p *program.Program) (functions []wasm.Owner) {
