@@ -2,8 +2,10 @@ GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 EXTENSION := vscode-extension
 NODE_MODULES := $(EXTENSION)/node_modules/.package-lock.json
+EDITORS := .tools/editors
+CODE ?= code
 
-.PHONY: build demo test e2e lint vsix bench
+.PHONY: build demo test e2e editors lint vsix package install pictures bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/wattle ./cmd/wattle
@@ -16,7 +18,7 @@ test: $(NODE_MODULES)
 	go test ./...
 	npm --prefix $(EXTENSION) test
 
-e2e: $(NODE_MODULES)
+e2e: editors $(NODE_MODULES)
 	npm --prefix $(EXTENSION) run e2e
 
 # BENCH selects, as in BENCH=Peers/check. WATTLE_MODULES_DIR names a folder of .wat and .wasm files.
@@ -24,8 +26,23 @@ BENCH ?= Peers|Editor|Requests
 bench: build
 	go test ./cmd/wattle ./lsp -p 1 -run '^$$' -bench '$(BENCH)' -benchtime 3x -timeout 0
 
+editors: export PATH := $(abspath bin):$(PATH)
+editors: build $(EDITORS)/bin/nvim
+	$(EDITORS)/bin/nvim --clean --headless -n -l editors/neovim/test.lua
+	editors/helix/test.sh $(EDITORS)
+
 vsix: $(NODE_MODULES)
 	npm --prefix $(EXTENSION) run package
+
+package: $(NODE_MODULES)
+	npm --prefix $(EXTENSION) run package -- --all
+
+install: vsix
+	CGO_ENABLED=0 go install -trimpath ./cmd/wattle
+	$(CODE) --force --install-extension $(EXTENSION)/wattle-$$(node -p 'process.platform + "-" + process.arch').vsix
+
+pictures: $(NODE_MODULES)
+	npm --prefix $(EXTENSION) run pictures
 
 lint: $(GOLANGCI_LINT) $(NODE_MODULES)
 	$(GOLANGCI_LINT) run ./...
@@ -37,3 +54,6 @@ $(NODE_MODULES): $(EXTENSION)/package-lock.json
 
 $(GOLANGCI_LINT):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+$(EDITORS)/bin/nvim:
+	micromamba create -q -y -p $(abspath $(EDITORS)) --override-channels -c conda-forge nvim=0.12 helix=25.07 tmux

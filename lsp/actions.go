@@ -21,16 +21,17 @@ const (
 
 var actionKinds = append([]protocol.CodeActionKind{protocol.CodeActionKindSourceFixAll, optimizeKind, previewKind, graphKind}, refactorKinds...)
 
-// target names a pass on one version of a module. The client hands it back unread.
+// target names passes on one version of a module.
 type target struct {
 	URI         uri.URI    `json:"uri"`
-	Revision    int        `json:"revision"`
-	Module      int        `json:"module,omitempty"`
-	Pass        string     `json:"pass"`
-	ClosedWorld bool       `json:"closedWorld"`
+	Revision    int        `json:"revision,omitzero"` // 0 is whichever is the latest
+	Module      int        `json:"module,omitzero"`
+	Pass        string     `json:"pass"` // with commas between several
+	ClosedWorld bool       `json:"closedWorld,omitzero"`
+	LastStep    bool       `json:"lastStep,omitzero"` // the title is about the last pass alone
 	Only        wasm.Owner `json:"only,omitzero"`
 
-	Refactoring *refactoring `json:"refactoring,omitempty"` // in the place of a pass
+	Refactoring *refactoring `json:"refactoring,omitzero"` // in the place of a pass
 }
 
 func (v view) target(pass *optimizer.Pass) target {
@@ -46,6 +47,8 @@ func (t target) title() string {
 	switch pass := optimizer.Lookup(t.Pass); {
 	case t.Refactoring != nil:
 		return t.Refactoring.Title
+	case pass == nil:
+		return t.mark(t.flags())
 	case pass.HeedsWorld() || pass == optimizer.RepairLeniency:
 		return t.mark(pass.Title)
 	case t.Only == wasm.Owner{}:
@@ -53,6 +56,12 @@ func (t target) title() string {
 	default:
 		return pass.Title + " (this function)"
 	}
+}
+
+// latest returns the target for whatever the text is when it runs. That suits a preview, which edits nothing.
+func (t target) latest() target {
+	t.Revision = 0
+	return t
 }
 
 // mark adds to a title what the pass assumes.
@@ -143,6 +152,8 @@ func (s *server) CodeActionResolve(ctx context.Context, action *protocol.CodeAct
 	if len(action.Data) == 0 {
 		return action, nil
 	}
+	ctx, done := s.withProgress(ctx)
+	defer done()
 	run, err := s.run(ctx, action.Data)
 	if err != nil {
 		return nil, err

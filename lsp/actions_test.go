@@ -69,7 +69,7 @@ func TestPreviewThenApply(t *testing.T) {
 	d := open(t, modern, before)
 	var p preview
 	d.Call("workspace/executeCommand", d.Actions(1, previewKind)[0].Command, &p)
-	wantText(t, p.Title, "a.wat: type-refining refines 1 field")
+	wantText(t, p.Title, "a.wat: type-refining saves 0 bytes, refines 1 field")
 	var content struct{ Text string }
 	d.Call("workspace/textDocumentContent", object{"uri": p.Preview}, &content)
 	wantText(t, content.Text, after)

@@ -10,6 +10,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"wattle/analysis/document"
+	"wattle/analysis/wasm"
 	"wattle/optimizer"
 )
 
@@ -46,8 +47,16 @@ func (s *server) locate(encoded protocol.LSPAny) (*passRun, error) {
 	case run.Module < 0 || run.Module >= len(f.Modules):
 		return nil, invalidParams("unknown module")
 	}
-	run.view = s.view(f, run.Module)
+	run.view, run.Revision = s.view(f, run.Module), f.revision
+	if run.Only.Space == wasm.FuncSpace && !hasBody(run.view, run.Only) {
+		return nil, failed("The function is no longer there.")
+	}
 	return run, nil
+}
+
+func hasBody(v view, function wasm.Owner) bool {
+	item := v.Snapshot.Header().Module.Item(function.Space, function.Index)
+	return item != nil && item.Import == nil
 }
 
 // run runs the pass or the refactoring that an encoded target names.
@@ -59,12 +68,12 @@ func (s *server) run(ctx context.Context, encoded protocol.LSPAny) (*passRun, er
 	if run.Refactoring != nil {
 		return s.refactor(ctx, run)
 	}
-	pass := optimizer.Lookup(run.Pass)
-	if pass == nil {
-		return nil, invalidParams("unknown pass")
+	passes, err := run.passes()
+	if err != nil {
+		return nil, err
 	}
 	var text *optimizer.Text
-	outcome, err := run.view.Run(ctx, []*optimizer.Pass{pass}, run.view.assumptions(run.target))
+	outcome, err := run.view.Run(ctx, passes, run.view.assumptions(run.target))
 	if err == nil {
 		text, err = outcome.Text(ctx)
 	}
@@ -88,7 +97,7 @@ func (run *passRun) fileEdits() []document.Edit {
 
 // current returns the file of a target, if that is still the latest.
 func (s *server) current(t target) *openFile {
-	if f := s.openFiles()[t.URI]; f != nil && f.revision == t.Revision {
+	if f := s.openFiles()[t.URI]; f != nil && (t.Revision == 0 || f.revision == t.Revision) {
 		return f
 	}
 	return nil
@@ -114,6 +123,8 @@ func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 	if params.Command != previewCommand && params.Command != applyCommand || len(params.Arguments) != 1 {
 		return nil, invalidParams("unknown command, or wrong arguments")
 	}
+	ctx, done := s.withProgress(ctx)
+	defer done()
 	run, err := s.run(ctx, params.Arguments[0])
 	if err != nil {
 		return nil, err

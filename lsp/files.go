@@ -22,6 +22,7 @@ type openFile struct {
 	version    int32
 	revision   int   // unlike a version, it is never used again after the document closes
 	unreadable error // its wattle.toml
+	age        age
 	publisher  *publisher
 	tokens     *sentTokens
 	linting    *linting
@@ -84,6 +85,9 @@ func fileOf(ctx context.Context, name uri.URI) *openFile {
 func (s *server) store(name uri.URI, f *openFile) {
 	files := map[uri.URI]*openFile{}
 	maps.Copy(files, s.openFiles())
+	if old := files[name]; old != nil {
+		defer old.age.retire()
+	}
 	if delete(files, name); f != nil {
 		files[name] = f
 	}
@@ -97,6 +101,7 @@ func (s *server) update(f openFile) {
 		f.optimizers[n] = optimizer.New(m.Snapshot)
 	}
 	f.linting = f.linting.next(s.lifetime)
+	f.age = newAge(s.lifetime)
 	s.store(f.uri, &f)
 	f.publisher.offer(&f)
 }

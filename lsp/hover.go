@@ -35,7 +35,7 @@ func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (*prot
 		return nil, nil
 	}
 	offset := v.offset(params.Position)
-	h := hover{page: page{markdown: s.can.markdown}, view: v, server: s, names: spell.TypesOf(v.Snapshot.Header().Module), reading: symbol.At(v.Snapshot, offset)}
+	h := hover{page: page{markdown: s.can.markdown, commandLinks: s.can.commandLinks}, view: v, server: s, names: spell.TypesOf(v.Snapshot.Header().Module), reading: symbol.At(v.Snapshot, offset)}
 	h.pos = h.reading.Pos(offset)
 	if err := h.write(ctx, offset); err != nil || h.Len() == 0 {
 		return nil, err

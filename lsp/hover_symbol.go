@@ -106,10 +106,15 @@ func (h *hover) refinement(ctx context.Context, member snapshot.Member) error {
 	if err != nil {
 		return err
 	}
-	h.finding(open)
+	t := h.target(optimizer.TypeRefining)
+	if h.finding(open); open.Verdict == refine.Refinable {
+		h.previewLink(t)
+	}
 	if !h.Snapshot.Context().Types.Sub(open.Refined, closed.Refined) {
 		h.paragraph(h.strong("In a closed world, it can be refined to") + " " + h.refinedType(closed.Refined))
 		h.reasons(closed.Reasons)
+		t.ClosedWorld = true
+		h.previewLink(t)
 	}
 	return nil
 }

@@ -16,12 +16,13 @@ type languageAbilities struct {
 	refreshHints   bool
 	refreshLenses  bool
 	showReferences bool
+	commandLinks   bool
 }
 
 func languageAbilitiesOf(c *protocol.ClientCapabilities) (can languageAbilities) {
-	var experimental struct{ ShowReferences bool }
+	var experimental struct{ ShowReferences, CommandLinks bool }
 	_ = json.Unmarshal(c.Experimental, &experimental) // it is the client's to fill with anything
-	can.showReferences = experimental.ShowReferences
+	can.showReferences, can.commandLinks = experimental.ShowReferences, experimental.CommandLinks
 	if w := c.Workspace; w != nil {
 		can.refreshHints = w.InlayHint != nil && isTrue(w.InlayHint.RefreshSupport)
 		can.refreshLenses = w.CodeLens != nil && isTrue(w.CodeLens.RefreshSupport)

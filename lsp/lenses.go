@@ -10,12 +10,12 @@ import (
 
 // lensSource is one kind of code lens.
 type lensSource struct {
-	// list must be quick. A lens that it gives no command gets one from resolve, once it is on the screen.
+	// A lens that list gives no command gets one from resolve, once it is on the screen.
 	list    func(s *server, ctx context.Context, v view) ([]lens, error)
 	resolve func(s *server, ctx context.Context, v view, at document.Range) (protocol.Command, error)
 }
 
-var lensSources = []lensSource{referenceLenses}
+var lensSources = []lensSource{referenceLenses, passLenses}
 
 // lens has the offsets of its module.
 type lens struct {
@@ -55,7 +55,7 @@ func (s *server) CodeLensResolve(ctx context.Context, l *protocol.CodeLens) (_ *
 		return l, nil
 	}
 	var pending pendingLens
-	if protocol.Unmarshal(l.Data, &pending) != nil || pending.Source < 0 || pending.Source >= len(lensSources) {
+	if protocol.Unmarshal(l.Data, &pending) != nil || pending.Source < 0 || pending.Source >= len(lensSources) || lensSources[pending.Source].resolve == nil {
 		return nil, invalidParams("unknown lens")
 	}
 	v, ok := s.viewAt(ctx, pending.URI, l.Range.Start)

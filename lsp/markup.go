@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"fmt"
+	"net/url"
 	"regexp"
 	"strings"
 
@@ -12,7 +13,8 @@ import (
 // module only ever goes through code and block, which keep it from being markup.
 type page struct {
 	strings.Builder
-	markdown bool
+	markdown     bool
+	commandLinks bool
 }
 
 var backticks = regexp.MustCompile("`+")
@@ -51,6 +53,14 @@ func (p *page) link(to protocol.Location) string {
 		return fmt.Sprintf("line %d", start.Line+1)
 	}
 	return fmt.Sprintf("[line %d](%s#L%[1]d,%[3]d)", start.Line+1, linkEscaper.Replace(string(to.URI)), start.Character+1)
+}
+
+// previewLink adds a link that opens a preview, for a client that runs such links.
+func (p *page) previewLink(t target) {
+	if p.markdown && p.commandLinks {
+		arguments := strings.ReplaceAll(url.QueryEscape("["+string(t.latest().encode())+"]"), "+", "%20")
+		p.paragraph(fmt.Sprintf("[Preview %s](command:%s?%s)", t.mark(t.flags()), previewCommand, arguments))
+	}
 }
 
 func (p *page) block(wat string) { p.fenced("wat", wat) }

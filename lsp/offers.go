@@ -27,9 +27,7 @@ func (v view) offered(ctx context.Context, pass *optimizer.Pass, at document.Ran
 	owner, hasCode := v.Snapshot.Header().CodeOwner(chunk.Index, chunk.Field)
 	switch {
 	case pass.Kind == optimizer.Pipeline && chunk.Kind == syntax.ModuleKind: // finding out would be running it
-		closed := t
-		closed.ClosedWorld = true
-		return slices.Compact([]target{t, closed}), nil
+		return v.inEachWorld(pass), nil
 	case pass.Kind == optimizer.Pipeline:
 		return nil, nil
 	case chunk.Kind == syntax.ModuleKind:
@@ -79,23 +77,43 @@ func converts(s *snapshot.Snapshot, pass *optimizer.Pass, function wasm.Owner) b
 	return s.Context().Profile != wasm.Poppy && (profile == wasm.Poppy || chunk.Uses&wasm.Dialects != 0)
 }
 
-// worlds returns those in which a pass on the module would change what is in a range.
-// The closed world is listed only where it gains more.
-func (v view) worlds(ctx context.Context, pass *optimizer.Pass, at document.Range) (targets []target, err error) {
-	var open optimizer.Findings
-	for _, closedWorld := range slices.Compact([]bool{v.file.Config.ClosedWorld, true}) {
-		t := v.target(pass)
-		t.ClosedWorld = closedWorld
+// inEachWorld returns a pass in the file's own world, and then in a closed one if that differs.
+func (v view) inEachWorld(pass *optimizer.Pass) []target {
+	own := v.target(pass)
+	closed := own
+	closed.ClosedWorld = pass.HeedsWorld()
+	return slices.Compact([]target{own, closed})
+}
+
+// offer is a pass in one world, and what it finds there.
+type offer struct {
+	target
+	optimizer.Findings
+}
+
+// offersOf returns the worlds in which a pass has something to do. The closed world is listed only where it gains more.
+func (v view) offersOf(ctx context.Context, pass *optimizer.Pass) (offers []offer, err error) {
+	for _, t := range v.inEachWorld(pass) {
 		findings, err := v.Findings(ctx, pass, v.assumptions(t))
 		if err != nil {
 			return nil, err
 		}
-		if touches(v.Snapshot, findings, at) && (open == nil || !slices.Equal(findings.Tally(), open.Tally())) {
-			targets = append(targets, t)
+		if !findings.Tally().Empty() && (offers == nil || !slices.Equal(findings.Tally(), offers[0].Tally())) {
+			offers = append(offers, offer{t, findings})
 		}
-		open = findings
 	}
-	return targets, nil
+	return offers, nil
+}
+
+// worlds returns those in which a pass on the module would change what is in a range.
+func (v view) worlds(ctx context.Context, pass *optimizer.Pass, at document.Range) (targets []target, err error) {
+	offers, err := v.offersOf(ctx, pass)
+	for _, o := range offers {
+		if touches(v.Snapshot, o.Findings, at) {
+			targets = append(targets, o.target)
+		}
+	}
+	return targets, err
 }
 
 // touches reports whether findings change a field in the range, or a member that is used

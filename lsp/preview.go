@@ -27,10 +27,13 @@ type previewReply struct {
 func (s *server) preview(ctx context.Context, run *passRun) (protocol.LSPAny, error) {
 	name := uri.Basename(run.URI)
 	reply := previewReply{
-		Title:  run.mark(fmt.Sprintf("%s: %s %s", name, run.Pass, run.outcome.Tally())),
+		Title:  name + ": " + run.summary(ctx),
 		Source: run.URI, Apply: run.command(applyCommand, "Apply"),
 	}
-	var err error
+	err := ctx.Err()
+	if err != nil {
+		return nil, err
+	}
 	if s.can.showServedDocuments {
 		path := fmt.Sprintf("/%d/%d.%d.%d/%s/%s", run.Revision, run.Module, run.Only.Space, run.Only.Index, run.mark(run.Pass), name)
 		if reply.Preview, err = uri.From(uri.Components{Scheme: previewScheme, Path: path}); err != nil {
@@ -39,7 +42,7 @@ func (s *server) preview(ctx context.Context, run *passRun) (protocol.LSPAny, er
 		s.previews.add(served{name: reply.Preview, source: run.URI, text: run.view.file.Doc.Applied(run.fileEdits())})
 		return protocol.Marshal(reply)
 	}
-	if reply.Diff, err = optimizer.Diff(name, run.view.file.Doc.Text(), run.fileEdits()); err == nil && s.can.showDocuments {
+	if reply.Diff, err = optimizer.Diff(name, run.view.file.Doc.Text(), run.fileEdits()); err == nil {
 		err = s.showFile(ctx, run.URI, ".diff", reply.Title+"\n"+reply.Diff)
 	}
 	if err != nil {
@@ -49,6 +52,7 @@ func (s *server) preview(ctx context.Context, run *passRun) (protocol.LSPAny, er
 }
 
 // showFile opens a text in the client, from a temporary file that only the user can read.
+// A client that cannot be asked to is told where that is.
 func (s *server) showFile(ctx context.Context, source uri.URI, extension, text string) error {
 	temp, err := os.CreateTemp("", "wattle-*"+extension)
 	if err != nil {
@@ -58,6 +62,9 @@ func (s *server) showFile(ctx context.Context, source uri.URI, extension, text s
 	_, err = temp.WriteString(text)
 	if closeErr := temp.Close(); err != nil || closeErr != nil {
 		return failed("could not write " + temp.Name())
+	}
+	if !s.can.showDocuments {
+		return s.client.ShowMessage(ctx, &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo, Message: "Wattle wrote this to " + temp.Name()})
 	}
 	_, err = s.client.ShowDocument(ctx, &protocol.ShowDocumentParams{URI: uri.File(temp.Name()), TakeFocus: new(true)})
 	return err

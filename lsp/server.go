@@ -29,13 +29,15 @@ type server struct {
 	version  string
 	log      *slog.Logger
 
-	phase     atomic.Int32
-	can       abilities // set once, before any other request runs
-	files     atomic.Pointer[map[uri.URI]*openFile]
-	revisions int // only the read loop touches these two
-	settings  []config.Setting
-	previews  previews
-	sending   sync.Mutex
+	phase      atomic.Int32
+	can        abilities // set once, before any other request runs
+	files      atomic.Pointer[map[uri.URI]*openFile]
+	revisions  int // only the read loop touches these two
+	settings   []config.Setting
+	previews   previews
+	tasks      tasks
+	background sync.Mutex
+	sending    sync.Mutex
 }
 
 // abilities are the optional forms that the client declared.
@@ -51,6 +53,7 @@ type abilities struct {
 	versionedEdits      bool
 	showServedDocuments bool
 	showDocuments       bool
+	progress            bool
 	watchFiles          bool
 	diagnosticTags      []protocol.DiagnosticTag
 	refreshDiagnostics  bool
@@ -62,6 +65,7 @@ func abilitiesOf(c *protocol.ClientCapabilities) (can abilities) {
 	can.languageAbilities = languageAbilitiesOf(c)
 	can.utf8 = c.General != nil && slices.Contains(c.General.PositionEncodings, protocol.PositionEncodingKindUTF8)
 	can.showDocuments = c.Window != nil && c.Window.ShowDocument != nil && c.Window.ShowDocument.Support
+	can.progress = c.Window != nil && isTrue(c.Window.WorkDoneProgress)
 	if w := c.Workspace; w != nil {
 		can.applyEdits, can.showServedDocuments = isTrue(w.ApplyEdit), w.TextDocumentContent != nil
 		can.watchFiles = w.DidChangeWatchedFiles != nil && isTrue(w.DidChangeWatchedFiles.DynamicRegistration)
@@ -100,6 +104,9 @@ func (s *server) admit(method string) error {
 func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
 	s.can = abilitiesOf(&params.Capabilities)
 	s.readSettings(params.InitializationOptions)
+	if slices.Contains(s.settings, config.Setting{Key: "show-document", Value: "true"}) { // Helix can, but does not say so
+		s.can.showDocuments = true
+	}
 	s.phase.Store(running)
 	capabilities := protocol.ServerCapabilities{
 		PositionEncoding:                protocol.PositionEncodingKindUTF16,

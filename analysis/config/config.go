@@ -71,6 +71,9 @@ func (c *Config) Set(s Setting) error {
 	return nil
 }
 
+// Options lists the keys of all the options, sorted.
+func Options() []string { return slices.Sorted(maps.Keys(setters)) }
+
 // IsOption reports whether a key names an option.
 func IsOption(key string) bool { return setters[key] != nil }
 

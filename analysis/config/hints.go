@@ -2,8 +2,8 @@ package config
 
 // Hints says which inlay hints and lenses an editor shows. Its zero value is the default.
 type Hints struct {
-	Stack                                                bool
-	NoNames, NoOperands, NoEnds, NoRefined, NoReferences bool
+	Stack                                                          bool
+	NoNames, NoOperands, NoEnds, NoRefined, NoReferences, NoPasses bool
 }
 
 var hintSetters = map[string]setter{
@@ -13,6 +13,7 @@ var hintSetters = map[string]setter{
 	"hints.ends":       func(c *Config, value string) error { return setOpposite(&c.Hints.NoEnds, value) },
 	"hints.refined":    func(c *Config, value string) error { return setOpposite(&c.Hints.NoRefined, value) },
 	"hints.references": func(c *Config, value string) error { return setOpposite(&c.Hints.NoReferences, value) },
+	"hints.passes":     func(c *Config, value string) error { return setOpposite(&c.Hints.NoPasses, value) },
 }
 
 func setOpposite(flag *bool, value string) error {

@@ -41,7 +41,7 @@ func withGroups(all map[string]setter) map[string]setter {
 // siblings lists the options in the group of a key, or those outside any if there is no such group.
 func siblings(key string) (keys []string) {
 	group := key[:strings.IndexByte(key, '.')+1]
-	for _, other := range slices.Sorted(maps.Keys(setters)) {
+	for _, other := range Options() {
 		if name, ok := strings.CutPrefix(other, group); ok && !strings.Contains(name, ".") {
 			keys = append(keys, other)
 		}

@@ -25,6 +25,9 @@ func checkCommand() *cobra.Command {
 		if *format == jsonFormat {
 			return check(cmd.Context(), paths, o, *hints, reportJSON)
 		}
+		if wantsColour() {
+			return check(cmd.Context(), paths, o, *hints, reportInColour)
+		}
 		return check(cmd.Context(), paths, o, *hints, reportText)
 	}
 	return cmd

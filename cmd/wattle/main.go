@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// version is set when a release is built.
-var version = "0.1.0"
+// version is also the extension's.
+const version = "0.1.0"
 
 // errInput ends a command with status 1, after the input's errors have been shown.
 // Any other error is a wrong call or an I/O failure, and gives status 2.
@@ -21,12 +21,14 @@ var errInput = errors.New("the input has errors")
 func main() {
 	root := &cobra.Command{
 		Use: "wattle", Short: "Check and optimize WebAssembly text", Version: version,
+		Example:      "  wattle check src/\n  wattle explain module.wat\n  wattle opt module.wat -O --diff\n  source <(wattle completion bash)",
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(checkCommand(), optCommand(), explainCommand(), fmtCommand(), buildCommand(), printCommand(), lspCommand())
+	completeValues(root)
 	switch err := root.Execute(); {
 	case errors.Is(err, errInput):
 		os.Exit(1)

@@ -54,6 +54,9 @@ func optCommand() *cobra.Command {
 		} else if *inPlace {
 			return r.rewrite(data)
 		}
+		if *diff {
+			return writeDiff(data)
+		}
 		return write(target, data)
 	}
 	return cmd

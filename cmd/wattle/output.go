@@ -24,10 +24,14 @@ func write(path string, data []byte) error {
 		if bytes.HasPrefix(data, []byte("\x00asm")) {
 			return errors.New("a binary is not written to a terminal; name a file with -o")
 		}
-		data = []byte(printable(strings.ReplaceAll(string(data), "\r\n", "\n")))
+		data = forTerminal(data)
 	}
 	_, err := os.Stdout.Write(data)
 	return err
+}
+
+func forTerminal(text []byte) []byte {
+	return []byte(printable(strings.ReplaceAll(string(text), "\r\n", "\n")))
 }
 
 // writeFile replaces a file that may be the only copy of its text, so it waits for the disk.

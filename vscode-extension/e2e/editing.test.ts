@@ -1,4 +1,8 @@
 import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { extensionRoot } from "../scripts/paths.ts";
+import { bundledServer } from "../src/bundled.ts";
 import { eventually } from "./harness/eventually.ts";
 import { example, scenario } from "./harness/scenario.ts";
 
@@ -43,17 +47,37 @@ scenario("a field's hover gives its refined type, and links to its writes", { fi
   await workbench.status(`Ln ${line},`).waitFor();
 });
 
-scenario("a .wasm file is not checked", { files: { "binary.wasm": mistake, "mistake.wat": mistake } }, async (workbench) => {
-  // The server is running before the .wasm opens, and has answered a later edit before the count.
-  await workbench.open("mistake.wat");
-  await workbench.editor.errors.waitFor();
-  await workbench.open("binary.wasm");
-  await workbench.status("WebAssembly Text").waitFor();
-  await workbench.open("mistake.wat");
-  await workbench.editor.doubleClick("i32)");
-  await workbench.page.keyboard.type("f64");
-  await workbench.page.locator(".statusbar").getByRole("button", { name: "No Problems" }).waitFor();
-});
+scenario(
+  "a server that is killed comes back, and so does one that is restarted",
+  { files: { "mistake.wat": mistake, "shapes.wat": shapes } },
+  async (workbench, server) => {
+    const { editor, page } = workbench;
+    const pidFile = workbench.path("pid");
+    const program = path.join(extensionRoot, bundledServer());
+    writeFileSync(workbench.path("serve"), `#!/bin/sh\n[ "$1" = lsp ] && echo $$ > '${pidFile}'\nexec '${program}' "$@"\n`, { mode: 0o755 });
+    server.setMachineSettings({ "wattle.server.path": workbench.path("serve") });
+    const started = (old?: number) =>
+      eventually(async () => {
+        const pid = Number(readFileSync(pidFile, "utf8"));
+        assert.ok(pid > 0 && pid !== old);
+        return pid;
+      });
+    await workbench.open("mistake.wat");
+    const first = await started();
+    await editor.errors.waitFor();
+
+    process.kill(first, "SIGKILL");
+    const second = await started(first);
+    await workbench.open("shapes.wat");
+    await editor.hover("$next", "Can be refined");
+
+    await workbench.runCommand("Wattle: Restart Server");
+    await started(second);
+    await editor.hover("$item", "Can be refined");
+    await workbench.runCommand("Wattle: Show Log");
+    await page.locator(".output-view").waitFor();
+  },
+);
 
 const missingServer = { "wattle.server.path": "/no/such/wattle" };
 

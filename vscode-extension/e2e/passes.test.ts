@@ -51,18 +51,33 @@ scenario("Apply changes the text and keeps its comments, in one undo step", with
   await workbench.editor.shows(shapes);
 });
 
-scenario("a stale preview is not applied, and says so", withShapes, async (workbench) => {
+scenario("a preview follows edits, and is not applied while it cannot", withShapes, async (workbench) => {
+  const { diff, page } = workbench;
   await previewShapes(workbench);
-  await workbench.open("shapes.wat");
-  await workbench.editor.doubleClick("circles");
-  await workbench.page.keyboard.type("discs");
-  await workbench.tab("type-refining").click();
-  await workbench.titleButton("Apply").click();
+  await diff.left.doubleClick("circles");
+  await page.keyboard.type("discs");
+  await diff.right.shows(refined.replace("circles", "discs"));
 
-  await workbench.notification("nothing was applied").waitFor();
+  await workbench.open("shapes.wat");
+  await workbench.editor.doubleClick("f64.add");
+  await page.keyboard.type("i32.add");
+  await workbench.editor.errors.waitFor();
+  await workbench.tab("type-refining").click();
+  await workbench.tab("Out of date: the module has errors").waitFor();
   await previewClosed(workbench);
-  await workbench.editor.shows(shapes.replace("circles", "discs"));
+  await workbench.titleButton("Apply").click();
+  await workbench.notification("nothing was applied").waitFor();
   await workbench.screenshot("stale");
+
+  await diff.left.doubleClick("i32.add");
+  await page.keyboard.type("f64.add");
+  await diff.left.shows(shapes.replace("circles", "discs"));
+  await diff.right.click("module");
+  await workbench.tab("type-refining").waitFor();
+  await workbench.tab("Out of date").waitFor({ state: "detached" });
+  await workbench.titleButton("Apply").click();
+  await previewClosed(workbench);
+  await workbench.editor.shows(refined.replace("circles", "discs"));
 });
 
 scenario("the direct action applies with one click, in one undo step", withShapes, async (workbench) => {

@@ -3,6 +3,7 @@
 // So each action gets a command of its own, which needs neither.
 import * as vscode from "vscode";
 import { CodeActionResolveRequest, type LanguageClient, type Middleware } from "vscode-languageclient/node";
+import { binaryScheme } from "./documents.ts";
 import { showingFailure } from "./failures.ts";
 
 /** How many actions stay usable: many menus' worth. */
@@ -35,6 +36,7 @@ export function lastingActions(client: () => LanguageClient): Middleware {
 
   return {
     async provideCodeActions(document, range, context, token, next) {
+      if (document.uri.scheme === binaryScheme) return []; // it cannot be edited
       const actions = await next(document, range, context, token);
       for (const action of actions ?? []) {
         if (!(action instanceof vscode.CodeAction) || action.edit) continue;

@@ -1,39 +1,57 @@
 import * as vscode from "vscode";
-import { type Executable, ExecuteCommandRequest, LanguageClient, State } from "vscode-languageclient/node";
+import { type Executable, ExecuteCommandRequest, type InitializeParams, LanguageClient } from "vscode-languageclient/node";
 import { lastingActions } from "./actions.ts";
+import { goToCommand, withWorkingLinks } from "./binaries.ts";
+import { documentSelector, isBinary } from "./documents.ts";
 import { showingFailure } from "./failures.ts";
-import type { PreviewReply, Previews } from "./previews.ts";
+import type { Previews } from "./previews.ts";
+import { previewCommand } from "./protocol.ts";
 import { referenceLenses } from "./references.ts";
 
-const previewCommand = "wattle.previewPass";
+class Client extends LanguageClient {
+  protected override fillInitializeParams(params: InitializeParams): void {
+    super.fillInitializeParams(params);
+    params.capabilities.experimental = { ...params.capabilities.experimental, commandLinks: true };
+  }
+}
 
 export function createClient(server: Executable, previews: Previews, log: vscode.LogOutputChannel): LanguageClient {
-  const client: LanguageClient = new LanguageClient("wattle", "Wattle", server, {
-    documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: "wat" })),
+  const client: LanguageClient = new Client("wattle", "Wattle", server, {
+    documentSelector,
     outputChannel: log,
+    initializationOptions: () => ({ wattle: vscode.workspace.getConfiguration().get("wattle") }),
+    synchronize: { configurationSection: "wattle" },
+    markdown: { isTrusted: { enabledCommands: [previewCommand, goToCommand] } },
     middleware: {
       ...lastingActions(() => client),
       didOpen: unlessBinary,
       didClose: unlessBinary,
       didChange: (change, next) => unlessBinary(change.document, () => next(change)),
 
+      provideHover: async (document, position, token, next) => withWorkingLinks(document, await next(document, position, token)),
+
       // This sends its own request, since the client's would drop ContentModified without a word.
       executeCommand: (command, args) =>
-        showingFailure(async () => {
-          const reply = await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args });
-          if (command === previewCommand) await previews.show(reply as PreviewReply);
-        }),
+        showingFailure(() =>
+          command === previewCommand
+            ? previews.show(args[0])
+            : client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args }),
+        ),
+
+      // An edit ends the server's work on lenses. Passing on its empty answer would make the lines jump.
+      async provideCodeLenses(document, token, next) {
+        for (;;) {
+          const { version } = document;
+          const lenses = await next(document, token);
+          if (document.version === version || token.isCancellationRequested) return lenses;
+        }
+      },
     },
   });
   client.registerFeature(referenceLenses());
-  // A preview means something only to the process that made it.
-  client.onDidChangeState(async ({ newState }) => {
-    if (newState === State.Starting) await previews.closeAll();
-  });
   return client;
 }
 
-/** VS Code labels .wasm files `wat` too. */
 async function unlessBinary(document: vscode.TextDocument, send: (document: vscode.TextDocument) => Promise<void>) {
-  if (!/\.wasm$/i.test(document.uri.path)) await send(document);
+  if (!isBinary(document)) await send(document);
 }

@@ -5,6 +5,16 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+export function isMissing(error: unknown): boolean {
+  return error instanceof Error && "code" in error && error.code === "ENOENT";
+}
+
+/** Whether a request failed only because an edit overtook it, or its caller gave up. */
+export function isOvertaken(error: unknown): boolean {
+  const codes: number[] = [LSPErrorCodes.ContentModified, LSPErrorCodes.RequestCancelled];
+  return error instanceof ResponseError && codes.includes(error.code);
+}
+
 /** Runs something that the user asked for, and tells them if it fails. */
 export async function showingFailure<T>(work: () => Promise<T>): Promise<T | undefined> {
   try {
@@ -15,7 +25,7 @@ export async function showingFailure<T>(work: () => Promise<T>): Promise<T | und
     // Without a button, VS Code cuts a message off after one line.
     if (code === LSPErrorCodes.ContentModified) {
       void vscode.window.showWarningMessage(`${message} Choose the action again.`, "OK");
-    } else if (code !== LSPErrorCodes.RequestCancelled) {
+    } else if (!isOvertaken(error) && !(error instanceof vscode.CancellationError)) {
       void vscode.window.showErrorMessage(message, "OK");
     }
     return undefined;

@@ -2,20 +2,33 @@ import { execFile } from "node:child_process";
 import path from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
-import type { Executable, LanguageClient } from "vscode-languageclient/node";
+import { type Executable, type LanguageClient, State } from "vscode-languageclient/node";
 import { bundledServer } from "./bundled.ts";
-import { messageOf } from "./failures.ts";
+import { isMissing, messageOf } from "./failures.ts";
 
 export const serverPathSetting = "wattle.server.path";
 
 /** Keeps at most one server running: the one that the settings name. */
 export class Server {
   private client: Promise<LanguageClient | undefined> = Promise.resolve(undefined);
+  private readonly started = new vscode.EventEmitter<void>();
+  /** Fires for each process, even one that replaces another after a crash. */
+  readonly onDidStart = this.started.event;
 
   constructor(
     private readonly extensionPath: string,
     private readonly createClient: (executable: Executable) => LanguageClient,
   ) {}
+
+  get program(): string {
+    return vscode.workspace.getConfiguration().get<string>(serverPathSetting) || path.join(this.extensionPath, bundledServer());
+  }
+
+  async running(): Promise<LanguageClient> {
+    const client = await this.client;
+    if (!client || client.state === State.Stopped) throw new Error('The server is not running. Try "Wattle: Restart Server".');
+    return client;
+  }
 
   async restart(): Promise<void> {
     this.client = this.stop().then(() => this.start());
@@ -29,14 +42,14 @@ export class Server {
   }
 
   private async start(): Promise<LanguageClient | undefined> {
-    const command =
-      vscode.workspace.getConfiguration().get<string>(serverPathSetting) || path.join(this.extensionPath, bundledServer);
+    const command = this.program;
     // By default it runs in the workspace, where a relative path would find the workspace's own program.
     const options = { cwd: this.extensionPath };
     try {
       // The client reports a missing program in several messages, none of which says what to do.
       await promisify(execFile)(command, ["--version"], { ...options, timeout: 30_000 });
       const client = this.createClient({ command, args: ["lsp"], options });
+      client.onDidChangeState(({ newState }) => newState === State.Running && this.started.fire());
       await client.start();
       return client;
     } catch (error) {
@@ -47,8 +60,7 @@ export class Server {
 }
 
 async function showStartFailure(command: string, error: unknown): Promise<void> {
-  const missing = error instanceof Error && "code" in error && error.code === "ENOENT";
-  const reason = missing ? "there is no such program" : messageOf(error);
+  const reason = isMissing(error) ? "there is no such program" : messageOf(error);
   const message = `Wattle could not start ${command}: ${reason}. Check the setting ${serverPathSetting}.`;
   if (await vscode.window.showErrorMessage(message, "Open Setting")) {
     await vscode.commands.executeCommand("workbench.action.openSettings", serverPathSetting);

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { vsix } from "../../scripts/paths.ts";
-import { provideCodeServer } from "./tools.ts";
+import { pathWithout, provideCodeServer } from "./tools.ts";
 
 const offlineSettings = {
   "telemetry.telemetryLevel": "off",
@@ -18,6 +18,12 @@ const offlineSettings = {
 };
 
 const steadySettings = {
+  // These arrive late and move the text. A test that is about them turns them on.
+  "editor.codeLens": false,
+  "editor.inlayHints.enabled": "off",
+  "editor.semanticHighlighting.enabled": false,
+  "editor.quickSuggestions": { other: "off" },
+  "editor.suggestOnTriggerCharacters": false,
   "files.autoSave": "off",
   "editor.minimap.enabled": false,
   "editor.stickyScroll.enabled": false,
@@ -41,13 +47,13 @@ export async function startCodeServer(home: string): Promise<CodeServer> {
 
   const homes = ["CONFIG", "DATA", "CACHE", "STATE"].map((kind) => [`XDG_${kind}_HOME`, path.join(home, kind)]);
   // Nothing else is inherited: variables such as PORT and VSCODE_IPC_HOOK_CLI would redirect it.
-  const env = { PATH: process.env.PATH, HOME: home, EXTENSIONS_GALLERY: "{}", ...Object.fromEntries(homes) };
+  const env = { PATH: pathWithout("wattle", "wasm-opt"), HOME: home, EXTENSIONS_GALLERY: "{}", ...Object.fromEntries(homes) };
   const common = [entry, "--user-data-dir", data, "--extensions-dir", path.join(home, "extensions")];
   common.push("--disable-telemetry", "--disable-update-check");
-  execFileSync(node, [...common, "--install-extension", vsix], { env });
+  execFileSync(node, [...common, "--install-extension", vsix()], { env });
 
   const serve = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-workspace-trust", "--disable-proxy"];
-  const child = spawn(node, [...common, ...serve], { env, timeout: 15 * 60_000 });
+  const child = spawn(node, [...common, ...serve], { env, timeout: 30 * 60_000 });
   const exited = once(child, "exit");
   const url = await new Promise<string>((resolve, reject) => {
     let log = "";

@@ -26,14 +26,14 @@ after(async () => {
 });
 
 interface Setup {
-  files: Record<string, string>;
+  files: Record<string, string | Uint8Array>;
   workspaceSettings?: object;
   machineSettings?: object;
 }
 
 export function scenario(name: string, setup: Setup, steps: (workbench: Workbench, server: CodeServer) => Promise<void>): void {
   test(name, async (t) => {
-    const folder = mkdtempSync(path.join(home, "project-"));
+    const folder = mkdtempSync(path.join(home, "a project "));
     if (setup.workspaceSettings) writeSettings(path.join(folder, ".vscode"), setup.workspaceSettings);
     server.setMachineSettings(setup.machineSettings ?? {});
 

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Locator, Page } from "playwright-core";
@@ -23,13 +24,18 @@ export class Workbench {
     this.actions = page.locator(".action-widget .monaco-list-row.action .title");
   }
 
-  writeFile(file: string, text: string): void {
-    writeFileSync(path.join(this.folder, file), text);
+  path(file: string): string {
+    return path.join(this.folder, file);
   }
 
+  writeFile(file: string, text: string | Uint8Array): void {
+    writeFileSync(this.path(file), text);
+  }
+
+  /** A binary's text has .wat after its name. */
   async open(file: string): Promise<void> {
     await this.page.locator(".explorer-folders-view .monaco-list-row", { hasText: file }).dblclick();
-    await this.page.locator(`.editor-instance > .monaco-editor[data-uri$="/${file}"]`).waitFor();
+    await this.page.locator(`.editor-instance > .monaco-editor[data-uri*="/${encodeURIComponent(file)}"]`).waitFor();
   }
 
   async runCommand(title: string): Promise<void> {
@@ -43,7 +49,7 @@ export class Workbench {
     await this.pick(name);
   }
 
-  private async pick(label: string, prefix = ""): Promise<void> {
+  async pick(label: string, prefix = ""): Promise<void> {
     await this.page.locator(".quick-input-box input").fill(prefix + label);
     await this.page.locator(".quick-input-list").getByText(label, { exact: true }).first().click();
   }
@@ -68,6 +74,32 @@ export class Workbench {
     // An overlay keeps the menu from being clicked until the mouse has moved.
     await action.hover({ force: true });
     await action.click();
+  }
+
+  lens(title: string): Locator {
+    return this.page.locator(".editor-instance > .monaco-editor .codelens-decoration a").getByText(title, { exact: true });
+  }
+
+  async showOptimizations(): Promise<void> {
+    await this.page.locator(".activitybar").getByRole("tab", { name: "Wattle" }).click();
+    await this.row("-O").getByText(/saves|changes nothing/).waitFor(); // it is measured last
+  }
+
+  /** Returns the first row of the Optimizations view that has a label. */
+  row(label: string | RegExp): Locator {
+    const has = this.page.locator(".label-name").getByText(label, { exact: true });
+    return this.page.locator(".customview-tree .monaco-list-row", { has }).first();
+  }
+
+  async expand(label: string | RegExp): Promise<void> {
+    await this.row(label).locator(".monaco-tl-twistie.collapsible").click();
+  }
+
+  /** Answers the dialog that asks where to save a file. */
+  async saveAs(file: string): Promise<void> {
+    const input = this.page.locator(".quick-input-box input");
+    await eventually(async () => assert.equal(await input.inputValue(), this.path(file)));
+    await this.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
   }
 
   tab(title: string): Locator {

@@ -1,0 +1,90 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { eventually } from "./harness/eventually.ts";
+import { scenario } from "./harness/scenario.ts";
+
+const text = `(module
+  (type $box (struct (field $content anyref)))
+  (func $lost)
+  (func (export "box") (result anyref)
+    (return (struct.new $box (ref.i31 (i32.const 1))))
+    (call $lost)))
+`;
+const refined = text.replace("$content anyref", () => "$content (ref i31)");
+const withoutCall = text.replace("\n    (call $lost)", "");
+const withoutLost = withoutCall.replace("  (func $lost)\n", "");
+const files = { "box.wat": text };
+
+scenario("a lens and a hover each open a preview in one click", { files, machineSettings: { "editor.codeLens": true } }, async (workbench) => {
+  const { diff, editor } = workbench;
+  await workbench.open("box.wat");
+  await workbench.lens("Preview -O").waitFor();
+  await workbench.lens("1 reference").first().waitFor();
+  await workbench.screenshot("lenses");
+  await workbench.lens("Preview dce").click();
+  await workbench.tab("box.wat: dce saves 2 bytes, removes 1 instruction").waitFor();
+  await diff.right.shows(withoutCall);
+  await workbench.titleButton("Discard").click();
+
+  await workbench.lens("Preview dce").waitFor();
+  const hover = await editor.hover("$content", "In a closed world");
+  await hover.getByText("Preview type-refining (closed world)").click();
+  await workbench.tab("box.wat: type-refining (closed world) adds 1 byte, refines 1 field").waitFor();
+  await diff.right.shows(refined);
+});
+
+const dark = { "workbench.colorTheme": "Dark Modern" };
+
+scenario("the view leads to findings and previews, and follows the world", { files, machineSettings: dark }, async (workbench) => {
+  await workbench.open("box.wat");
+  await workbench.showOptimizations();
+  await workbench.row("type-refining").getByText("adds 1 byte in a closed world, refines 1 field").waitFor();
+  await workbench.expand("type-refining");
+  await workbench.expand("the host can observe the type");
+  await workbench.row(/stays anyref/).click();
+  await workbench.status("Ln 2,").waitFor();
+
+  await workbench.row("dce").click();
+  await workbench.diff.right.shows(withoutCall);
+  await workbench.screenshot("view");
+  await workbench.titleButton("Apply").click();
+  await workbench.row("dce").getByText("changes nothing").waitFor();
+
+  await workbench.status("standard · open world").click();
+  await workbench.screenshot("options");
+  await workbench.pick("Closed world");
+  await workbench.status("standard · closed world").waitFor();
+  await workbench.row("type-refining (closed world)").getByText("adds 1 byte, refines 1 field").waitFor();
+  await eventually(async () => assert.match(readFileSync(workbench.path(".vscode/settings.json"), "utf8"), /"wattle.closedWorld": true/));
+
+  await workbench.status("standard · closed world").click();
+  await workbench.pick("binaryen");
+  await workbench.status("binaryen · closed world").waitFor();
+});
+
+scenario("a list of passes is shown one diff at a time", { files }, async (workbench) => {
+  const { diff, page } = workbench;
+  await workbench.open("box.wat");
+  await workbench.status("open world").waitFor();
+  await workbench.runCommand("Wattle: Preview a List of Passes…");
+  for (const [title, label] of [
+    ["Preview a list of passes", "dce"],
+    ["Passes: dce", "remove-unused-module-elements"],
+    ["Passes: dce, remove-unused-module-elements", "Step through them"],
+  ] as const) {
+    await page.locator(".quick-input-title").getByText(title, { exact: true }).waitFor();
+    await workbench.pick(label);
+  }
+  await workbench.tab("1/2 box.wat: dce saves").waitFor();
+  await diff.right.shows(withoutCall);
+
+  await workbench.titleButton("Next").click();
+  await workbench.tab("2/2 box.wat: remove-unused-module-elements saves").waitFor();
+  await workbench.tab("1/2").waitFor({ state: "detached" });
+  await diff.left.shows(withoutCall);
+  await diff.right.shows(withoutLost);
+  await workbench.screenshot("steps");
+
+  await workbench.titleButton("Apply").click();
+  await workbench.editor.shows(withoutLost);
+});
