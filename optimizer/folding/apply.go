@@ -133,6 +133,9 @@ func (a *assembly) partial(folds []fold) {
 	for a.places[start].height > 0 {
 		start = a.trace.Opener(start - 1)
 	}
+	if j.junk { // unreachable code takes operands that no height shows
+		start = j.opener + 1
+	}
 	a.before[start] = append(a.before[start], openers...)
 	a.before[j.end] = append(a.before[j.end], closing...)
 }
