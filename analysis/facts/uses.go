@@ -95,9 +95,11 @@ func (b *Builder) instructionUses(at int32, in *wasm.Instr, info *wasm.Info) {
 			use(Described, wasm.Type(in.A))
 		}
 	case wasm.OpBrOnCast, wasm.OpBrOnCastFail, wasm.OpBrOnCastDesc, wasm.OpBrOnCastDescFail:
-		if b.use(Tested, in, wasm.Type(in.C), wasm.Type(in.B), 0); op >= wasm.OpBrOnCastDesc {
+		if op >= wasm.OpBrOnCastDesc {
 			use(Described, wasm.Type(in.C))
+			operands = operands[:len(operands)-1]
 		}
+		b.use(Tested, in, wasm.Type(in.C), operands[len(operands)-1].Type, 0) // Binaryen ignores the source type that is written
 	case wasm.OpRefGetDesc:
 		use(Described, t)
 	case wasm.OpCallIndirect, wasm.OpReturnCallIndirect:
