@@ -103,6 +103,10 @@ func (s *server) current(t target) *openFile {
 	return nil
 }
 
+func (s *server) outdated(f *openFile) bool {
+	return s.current(target{URI: f.uri, Revision: f.revision}) == nil
+}
+
 func (s *server) workspaceEdit(v view, changes []document.Edit) *protocol.WorkspaceEdit {
 	edits := v.edits(changes)
 	if !s.can.versionedEdits {

@@ -62,6 +62,9 @@ type filesKey struct{}
 func (s *server) sequence(next jsonrpc2.Handler) jsonrpc2.Handler {
 	return func(ctx context.Context, req *jsonrpc2.Request) (any, error) {
 		refusal := s.admit(req.Method())
+		if refusal == nil && req.Method() == protocol.MethodTextDocumentDidChange {
+			refusal = checkRanges(req.Params())
+		}
 		if refusal != nil || !req.IsCall() || req.Method() == protocol.MethodInitialize || req.Method() == protocol.MethodShutdown {
 			if req.IsCall() {
 				// This takes the context out of the library's pool, where the cancel handler would still watch it.
@@ -90,6 +93,9 @@ func (s *server) guard(next jsonrpc2.Handler) jsonrpc2.Handler {
 		case err == nil:
 			return result, nil
 		case !isCall:
+			if req.Method() == protocol.MethodTextDocumentDidChange {
+				s.abandon(req.Params())
+			}
 			s.log.Debug("ignored a notification", "error", err)
 			return nil, nil
 		case errors.Is(err, context.Canceled):

@@ -21,6 +21,7 @@ type openFile struct {
 	uri        uri.URI
 	version    int32
 	revision   int   // unlike a version, it is never used again after the document closes
+	mark       int   // how many blanks stand for a byte-order mark
 	unreadable error // its wattle.toml
 	age        age
 	publisher  *publisher
@@ -115,16 +116,18 @@ func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocument
 		f.publisher = s.newPublisher(f.uri)
 	}
 	layers, err := s.layers(f.uri)
-	f.File, f.unreadable = file.Open(string(f.uri), s.withoutMark(item.Text), layers), err
+	f.File, f.unreadable = file.Open(string(f.uri), s.withoutMark(&f, item.Text), layers), err
 	s.update(f)
 	return nil
 }
 
 // withoutMark puts blanks in the place of a byte-order mark that a client has left in the text, so that positions hold.
-func (s *server) withoutMark(text string) string {
+func (s *server) withoutMark(f *openFile, text string) string {
 	const mark = '\uFEFF'
+	f.mark = 0
 	if rest, marked := strings.CutPrefix(text, string(mark)); marked {
-		return strings.Repeat(" ", s.mapper(nil).units(mark)) + rest
+		f.mark = s.mapper(nil).units(mark)
+		return strings.Repeat(" ", f.mark) + rest
 	}
 	return text
 }
@@ -138,14 +141,41 @@ func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocu
 	for _, change := range params.ContentChanges {
 		switch change := change.(type) {
 		case *protocol.TextDocumentContentChangePartial:
-			f.File = f.Edit(document.Edit{Range: s.mapper(f.Doc).offsets(change.Range), Text: change.Text})
+			edit := document.Edit{Range: s.mapper(f.Doc).offsets(change.Range), Text: change.Text}
+			if edit.Start == 0 {
+				edit.Text = s.withoutMark(&f, edit.Text)
+			}
+			f.File = f.Edit(edit)
 		case *protocol.TextDocumentContentChangeWholeDocument:
-			f.File = f.Edit(f.Doc.Difference(s.withoutMark(change.Text)))
+			f.File = f.Edit(f.Doc.Difference(s.withoutMark(&f, change.Text)))
 		}
 	}
 	f.version = params.TextDocument.Version
 	s.update(f)
 	return nil
+}
+
+// checkRanges refuses a change with a malformed range, which the library would take for the whole text.
+func checkRanges(change []byte) error {
+	var params struct {
+		Changes []struct {
+			Range *protocol.Range `json:"range"`
+		} `json:"contentChanges"`
+	}
+	return protocol.Unmarshal(change, &params)
+}
+
+// abandon closes a document whose change could not be applied, since edits for the text that is left would damage the real one.
+func (s *server) abandon(change []byte) {
+	var params protocol.DidCloseTextDocumentParams
+	if protocol.Unmarshal(change, &params) != nil || s.openFiles()[params.TextDocument.URI] == nil {
+		return
+	}
+	_ = s.DidClose(s.lifetime, &params)
+	message := fmt.Sprintf("Wattle could not follow a change to %s. Close that file and open it again.", params.TextDocument.URI)
+	go func() {
+		_ = s.client.ShowMessage(s.lifetime, &protocol.ShowMessageParams{Type: protocol.MessageTypeError, Message: message})
+	}()
 }
 
 func (s *server) DidClose(_ context.Context, params *protocol.DidCloseTextDocumentParams) error {

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"slices"
 
 	"go.lsp.dev/protocol"
 
@@ -35,5 +36,12 @@ func (s *server) format(ctx context.Context, f *openFile, only *protocol.Range, 
 	if err != nil {
 		return nil, err
 	}
-	return m.edits(result.Edits(f.Doc)), nil
+	if s.outdated(f) {
+		return nil, errStale
+	}
+	edits := result.Edits(f.Doc)
+	if len(edits) > 0 { // the blanks for a byte-order mark are not layout
+		edits[0].Start, edits[0].End = max(edits[0].Start, f.mark), max(edits[0].End, f.mark)
+	}
+	return m.edits(slices.DeleteFunc(edits, func(e document.Edit) bool { return e.Start == e.End && e.Text == "" })), nil
 }

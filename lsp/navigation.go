@@ -120,6 +120,9 @@ func (s *server) Rename(ctx context.Context, params *protocol.RenameParams) (*pr
 	if err != nil {
 		return nil, failed("Nothing was renamed: " + err.Error() + ".")
 	}
+	if s.outdated(c.file) {
+		return nil, errStale
+	}
 	return s.workspaceEdit(c.view, edits), nil
 }
 

@@ -148,10 +148,14 @@ func Selections(doc *document.Document, offset int) []document.Range {
 			ranges = append(ranges, at)
 		}
 	}
+	var innermost wasm.Span
 	for _, in := range chunk.Draft().Body.Instrs {
-		if in.Op != wasm.OpEnd && in.Origin.Holds(uint32(offset-chunk.Offset)) {
-			ranges = append(ranges, chunk.Range(chunk.Head(in.Origin)))
+		if in.Op != wasm.OpEnd && in.Origin.Holds(uint32(offset-chunk.Offset)) && in.Origin.Start >= innermost.Start {
+			innermost = in.Origin
 		}
+	}
+	if !innermost.Empty() {
+		ranges = append(ranges, chunk.Range(chunk.Head(innermost)))
 	}
 	ranges = slices.DeleteFunc(ranges, func(r document.Range) bool { return offset < r.Start || r.End < offset })
 	slices.SortFunc(ranges, func(a, b document.Range) int { return cmp.Or(cmp.Compare(b.Start, a.Start), cmp.Compare(a.End, b.End)) })

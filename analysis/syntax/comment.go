@@ -1,6 +1,9 @@
 package syntax
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // lineEnd returns where the line around pos ends, before its line break.
 func lineEnd(text string, pos int) int {
@@ -81,7 +84,7 @@ func (l *lexer) lineComment(pos int) int {
 // blockComment returns the end of the comment at pos. One that is never closed
 // ends with its line, so that the rest of the file is still read.
 func (l *lexer) blockComment(pos int) (end int, closed bool) {
-	if !l.unclosed[pos] {
+	if _, known := slices.BinarySearch(l.unclosed, pos); !known {
 		if end, closed = commentEnd(l.text, pos+2); closed {
 			return end, true
 		}
@@ -101,8 +104,5 @@ func (l *lexer) noteUnclosed(pos int) {
 			open = open[:len(open)-1]
 		}
 	}
-	l.unclosed = make(map[int]bool, len(open))
-	for _, at := range open {
-		l.unclosed[at] = true
-	}
+	l.unclosed = open
 }

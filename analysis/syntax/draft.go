@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"wattle/analysis/diag"
 	"wattle/analysis/wasm"
 )
 
@@ -107,7 +108,9 @@ func (p *Parser) innerRef(space wasm.Space) Ref {
 // draftExpression reads an expression, or one folded instruction, whatever errors it has.
 func (p *Parser) draftExpression(folded bool) {
 	for first := true; p.tok.Kind != EOF && (len(p.frames) > 0 || first || !folded); first = false {
-		if len(p.frames) > 0 || p.tok.Kind != Close {
+		if p.depth > diag.MaxNesting {
+			break
+		} else if len(p.frames) > 0 || p.tok.Kind != Close {
 			p.draftStep()
 		} else if !p.skipsSurplus() {
 			break

@@ -54,8 +54,8 @@ type lexer struct {
 
 // progress is what a lexer learns, even by looking ahead.
 type progress struct {
-	farthest    int          // the end of the last token of a lookahead
-	unclosed    map[int]bool // comment openers known to have no end
+	farthest    int   // the end of the last token of a lookahead
+	unclosed    []int // comment openers known to have no end
 	sawUnclosed bool
 	trivia      *trivia // nil unless a parser wants them
 }

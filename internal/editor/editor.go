@@ -151,7 +151,7 @@ func (d *Document) Position(offset int) Position {
 // Offset converts a position that lies in the text.
 func (d *Document) Offset(position Position) int {
 	for offset := range d.Text {
-		if d.Position(offset) == position {
+		if d.Position(offset) == position && (offset == 0 || !strings.HasPrefix(d.Text[offset-1:], "\r\n")) {
 			return offset
 		}
 	}
