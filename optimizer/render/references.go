@@ -9,6 +9,7 @@ import (
 	"wattle/analysis/spell"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
+	"wattle/optimizer/program"
 )
 
 // references keeps every mention of a type or item meaning that one, after some moved, merged or went.
@@ -47,7 +48,7 @@ func (r *renderer) signature(chunk document.Chunk, ref syntax.Ref, i wasm.Index)
 				r.retarget(chunk, n, members[k].Index())
 			}
 		}
-	case sig.Index != 0 || len(r.Groups[group]) == 1 && def.Inlinable():
+	case sig.Index != 0 || len(r.Groups[group]) == 1 && def.Inlinable() && !isCaptured(r.program, i):
 	case ref.Span.Empty():
 		r.insert(chunk, ref.Span.Start, " "+spell.Clause("type", r.Names(i)))
 	default:
@@ -59,6 +60,19 @@ func (r *renderer) signature(chunk document.Chunk, ref syntax.Ref, i wasm.Index)
 			}
 		}
 	}
+}
+
+// isCaptured reports whether the signature of a type, written inline, would mean a recursive type that it mentions.
+func isCaptured(p *program.Program, i wasm.Index) bool {
+	def := &p.Module.Types[i]
+	for mentioned := range def.Mentions {
+		other := &p.Module.Types[mentioned]
+		if group, _ := p.Types.Group(mentioned); p.Types.Canonical(mentioned) != p.Types.Canonical(i) && len(p.Module.Groups[group]) == 1 &&
+			other.Inlinable() && slices.EqualFunc(def.Params, other.Params, p.Types.Same) && slices.EqualFunc(def.Results, other.Results, p.Types.Same) {
+			return true
+		}
+	}
+	return false
 }
 
 // retarget makes reference n mean another type. A field that follows it takes its name there.

@@ -149,6 +149,11 @@ func namedImplicitTypes(s *snapshot.Snapshot, p *program.Program) (implicit []wa
 	if !slices.ContainsFunc(m.Types, func(def wasm.TypeDef) bool { return def.Implicit }) {
 		return nil
 	}
+	for i := range p.Types.Distinct {
+		if m.Types[i].Implicit && isCaptured(p, i) {
+			note(i)
+		}
+	}
 	shifts := m != s.Header().Module
 	for owner := range p.Changes {
 		if !shifts {
