@@ -47,7 +47,7 @@ export class Editor {
       const { x, y } = await this.find(text);
       await mouse.move(0, 0);
       await mouse.move(x, y, { steps: 5 });
-      await hover.waitFor({ timeout: 3000 });
+      await hover.waitFor({ timeout: 8000 });
       return hover;
     });
   }

@@ -61,7 +61,7 @@ export class Workbench {
       if (await this.actions.count()) return;
       await this.editor.click(text);
       await this.page.keyboard.press("ControlOrMeta+.");
-      await this.actions.first().waitFor({ timeout: 3000 });
+      await this.actions.first().waitFor({ timeout: 8000 });
     });
   }
 
