@@ -171,7 +171,7 @@ func (g *generator) call(prefix string, f function, depth int) node {
 
 // object returns code for the reference that an access goes through. It is rarely null, so that programs run on.
 func (g *generator) object(t wasm.Type, depth int) node {
-	return g.value(t.WithNull(g.oneIn(8) && (!g.constant || g.oneIn(8))), depth-1)
+	return g.value(t.WithNull(g.oneIn(8) && (!g.constant || g.oneIn(8)) && !g.inSegment), depth-1)
 }
 
 // value returns code that gives a value of type t.

@@ -50,6 +50,8 @@ type generator struct {
 	suspect  wasm.Type   // the one target of casts in a program that has few
 	labels   int
 	constant bool
+	// V8 evaluates a passive segment when it is used, where the standard does at instantiation. So a segment must not trap.
+	inSegment bool
 	scope
 }
 

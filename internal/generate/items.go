@@ -136,7 +136,7 @@ func (g *generator) writeStorage() {
 	globals := g.globals
 	g.globals = globals[:1] // a table can read only an imported one
 	g.field("table "+g.declare("table", "$shelf")+" 2 "+element, []node{g.value(g.element, 2)}[:g.IntN(2)]...)
-	g.globals = globals
+	g.globals, g.inSegment = globals, true
 	for _, head := range []string{"elem $stock ", g.spelled("elem (table $shelf) (i32.const 1) ")} {
 		g.line(1, "("+head+element)
 		if value := g.value(g.element, 2); g.oneIn(2) {
@@ -146,6 +146,7 @@ func (g *generator) writeStorage() {
 		}
 		g.WriteString(")")
 	}
+	g.inSegment = false
 	g.field("memory 1")
 	g.field(fmt.Sprintf(`data (i32.const %d) "ab"`, 65535*oneIf(g.oneIn(60))))
 }
