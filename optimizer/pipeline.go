@@ -19,6 +19,7 @@ func (o *Outcome) optimize(ctx context.Context) error {
 	size, err := o.size(ctx, o.After)
 	passes, first, idle := pipeline(), len(o.Steps), 0
 	for n := 0; err == nil && idle < len(passes) && n < mostRounds*len(passes); n++ {
+		o.summaries.keep(func(v *program.Version) bool { return v == o.After.Version })
 		trial := *o
 		trial.Steps = nil
 		if err := trial.apply(ctx, passes[n%len(passes)]); err != nil {
@@ -32,7 +33,7 @@ func (o *Outcome) optimize(ctx context.Context) error {
 		if smaller, err = o.size(ctx, trial.After); err != nil || smaller > size {
 			continue
 		}
-		step.saved, step.measured = size-smaller, true
+		step.saved, step.measured, step.Before, step.After = size-smaller, true, nil, nil
 		if k := first + slices.IndexFunc(o.Steps[first:], func(s Step) bool { return s.Pass == step.Pass }); k >= first {
 			o.Steps[k].Tally, o.Steps[k].saved = o.Steps[k].Tally.Plus(step.Tally), o.Steps[k].saved+step.saved
 		} else {
