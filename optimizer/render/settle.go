@@ -82,6 +82,9 @@ func hasNoType(w *program.Worker, at int32) bool {
 		operands := w.Trace().Operands(at)
 		return slices.ContainsFunc(operands[:len(operands)-1], func(operand validate.Use) bool { return operand.Type.IsMadeUp() })
 	}
+	if op := w.Body.Instrs[at].Op; w.Uses&wasm.SharedEverything != 0 && (op == wasm.OpAnyConvertExtern || op == wasm.OpExternConvertAny) {
+		return w.Trace().Operands(at)[0].Type.IsMadeUp() || at > 0 && hasNoType(w, at-1) // nothing says whether it is shared
+	}
 	return slices.ContainsFunc(w.Trace().Results(at), wasm.Type.IsMadeUp)
 }
 
