@@ -110,7 +110,8 @@ func (p *Parser) draftExpression(folded bool) {
 	for first := true; p.tok.Kind != EOF && (len(p.frames) > 0 || first || !folded); first = false {
 		if p.depth > diag.MaxNesting {
 			break
-		} else if len(p.frames) > 0 || p.tok.Kind != Close {
+		}
+		if len(p.frames) > 0 || p.tok.Kind != Close {
 			p.draftStep()
 		} else if !p.skipsSurplus() {
 			break
