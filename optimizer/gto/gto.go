@@ -62,6 +62,7 @@ func Analyze(_ context.Context, p *program.Program, a program.Assumptions) progr
 			f.note(use)
 		case facts.Allocated:
 			f.plan(use.Type.Index()).allocated = true
+			f.keepTrappingOperands(use)
 		}
 	}
 	for again := true; again; again = f.pinPrototypes() {
@@ -102,6 +103,22 @@ func (f *Findings) note(use program.Use) {
 	first(&f.plan(i).fields[n].read)
 	for ok := true; ok && n < len(f.plan(i).fields) && first(&f.plan(i).fields[n].readBelow); {
 		i, ok = f.Types.Parent(i)
+	}
+}
+
+// keepTrappingOperands counts the fields of an allocation as read if it is in a segment that may trap.
+// V8 evaluates a passive segment at its first use, so an operand that moved to a global would trap earlier.
+func (f *Findings) keepTrappingOperands(use program.Use) {
+	if use.In.Space != wasm.ElemSpace || f.assumptions.TrapsNeverHappen {
+		return
+	}
+	if n, _ := f.SummaryOf(use.In); !f.Summaries[n].Summary.MayTrap {
+		return
+	}
+	for n := range f.plan(use.Type.Index()).fields {
+		read := *use.TypeUse
+		read.Field, use.TypeUse = uint32(n), &read
+		f.note(use)
 	}
 }
 
