@@ -151,5 +151,5 @@ func TestPlainClientIsToldWhereThePreviewIs(t *testing.T) {
 		t.Errorf("%s, which has %s", told.Message, diff)
 	}
 	d.Notify("exit", nil)
-	<-d.Done
+	_ = <-d.Done
 }

@@ -32,7 +32,7 @@ func races() []race {
 		{"build", ".wat", ".wasm", []string{"build IN -o OUT", "wasm-tools parse IN -o OUT", "wat2wasm --enable-all IN -o OUT"}},
 		{"print", ".wasm", ".wat", []string{"print IN -o OUT", "wasm-tools print IN -o OUT", "wasm2wat --enable-all IN -o OUT"}},
 	}
-	for _, pass := range strings.Fields(`type-refining type-refining-gufa gto unsubtyping type-merging remove-unused-types
+	for pass := range strings.FieldsSeq(`type-refining type-refining-gufa gto unsubtyping type-merging remove-unused-types
 		remove-unused-module-elements dce code-folding`) {
 		flags := "--closed-world --" + pass + " -o OUT"
 		list = append(list,
@@ -130,11 +130,11 @@ func oddShapes(b *testing.B) (paths []string) {
 			b.Fatal(err)
 		}
 		w := bufio.NewWriter(file)
-		fmt.Fprint(w, "(module "+shape.head)
+		fmt.Fprintf(w, "(module %s", shape.head)
 		for n := range shape.count {
 			fmt.Fprintf(w, shape.piece, n)
 		}
-		fmt.Fprintln(w, shape.tail+")")
+		fmt.Fprintf(w, "%s)\n", shape.tail)
 		if err := errors.Join(w.Flush(), file.Close()); err != nil {
 			b.Fatal(err)
 		}
