@@ -150,6 +150,9 @@ func TestPlainClientIsToldWhereThePreviewIs(t *testing.T) {
 	if diff, _ := os.ReadFile(strings.TrimPrefix(told.Message, "Wattle wrote this to ")); !bytes.Contains(diff, []byte("nullref")) {
 		t.Errorf("%s, which has %s", told.Message, diff)
 	}
+	d.Call("shutdown", nil, nil)
 	d.Notify("exit", nil)
-	_ = <-d.Done
+	if err := <-d.Done; err != nil {
+		t.Error(err)
+	}
 }
