@@ -4,7 +4,12 @@ import { scenario } from "../e2e/harness/scenario.ts";
 
 const [file = "", pass = "dce"] = process.argv.slice(2);
 const text = readFileSync(file, "utf8");
-const machineSettings = { "editor.codeLens": true, "editor.inlayHints.enabled": "on", "editor.semanticHighlighting.enabled": true };
+const machineSettings = {
+  "editor.codeLens": true,
+  "editor.inlayHints.enabled": "on",
+  "editor.semanticHighlighting.enabled": true,
+  "workbench.editorLargeFileConfirmation": 50,
+};
 
 async function time(what: string, work: () => Promise<unknown>): Promise<void> {
   const start = performance.now();
