@@ -2,7 +2,14 @@ import assert from "node:assert/strict";
 import { eventually } from "./harness/eventually.ts";
 import { scenario } from "./harness/scenario.ts";
 
-scenario("a GC program is written from nothing, with completion", { files: { "new.wat": "" } }, async (workbench) => {
+// The editor's defaults, which the harness turns off.
+const workspaceSettings = {
+  "editor.codeLens": true,
+  "editor.quickSuggestions": { other: "on" },
+  "editor.suggestOnTriggerCharacters": true,
+};
+
+scenario("a GC program is written from nothing, with completion", { files: { "new.wat": "" }, workspaceSettings }, async (workbench) => {
   const { editor, page } = workbench;
   const type = (keys: string) => page.keyboard.type(keys, { delay: 30 });
   const press = async (...keys: string[]) => {
