@@ -84,7 +84,7 @@ func (o *Outcome) printed(ctx context.Context) (*Text, error) {
 	if !o.Changed() {
 		return &Text{Text: text.String()}, nil
 	}
-	converted, err := New(snapshot.Open(text.String(), wasm.Options{})).Run(ctx, conversions, program.Assumptions{})
+	converted, err := New(snapshot.Open(text.String(), wasm.Options{Features: p.Proposals})).Run(ctx, conversions, program.Assumptions{})
 	if err != nil {
 		return nil, internal(ctx, err)
 	}
