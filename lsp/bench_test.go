@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -37,39 +36,32 @@ func spawnServer(b *testing.B, capabilities string, command ...string) *editor.E
 }
 
 func BenchmarkEditor(b *testing.B) {
-	paths, _ := filepath.Glob(filepath.Join(suite.Path(b, suite.ModulesVariable), "*.wat"))
-	for _, path := range paths {
-		b.Run(filepath.Base(path), func(b *testing.B) {
-			data, err := os.ReadFile(path)
-			if err != nil {
-				b.Fatal(err)
+	suite.BenchTexts(b, func(b *testing.B, data []byte) {
+		text, e := string(data), spawn(b, `{}`)
+		measure := func(name string, count int, step func()) { b.ReportMetric(median(count, step), name+"-ms") }
+		var d *editor.Document
+		measure("open", 1, func() {
+			d = e.Open("file:///bench.wat", text)
+			if found := d.Pushed(); len(found) > 0 {
+				b.Fatal(found[0].Message)
 			}
-			text, e := string(data), spawn(b, `{}`)
-			measure := func(name string, count int, step func()) { b.ReportMetric(median(count, step), name+"-ms") }
-			var d *editor.Document
-			measure("open", 1, func() {
-				d = e.Open("file:///bench.wat", text)
-				if found := d.Pushed(); len(found) > 0 {
-					b.Fatal(found[0].Message)
-				}
-			})
-			body := d.Position(len(text)/2 + strings.Index(text[len(text)/2:], "local.get"))
-			field := d.Position(strings.Index(text, "(field (ref") + 1)
-			typeAndUndo := func(keys string) {
-				d.Change(editor.Range{Start: body, End: body}, keys)
-				d.Pushed()
-				d.Change(editor.Range{Start: body, End: editor.Position{Line: body.Line, Character: body.Character + len(keys)}}, "")
-				d.Pushed()
-			}
-			for name, keys := range map[string]string{"letter": "x", "paren": "(", "quote": `"`, "comment": "(;"} {
-				measure("two-keys-"+name, 101, func() { typeAndUndo(keys) })
-			}
-			measure("first-hover", 1, func() { d.Hover(field) })
-			measure("hover", 101, func() { d.Hover(field) })
-			measure("two-keys-and-hover", 21, func() { typeAndUndo("x"); d.Hover(field) })
-			b.ReportMetric(0, "ns/op")
 		})
-	}
+		body := d.Position(len(text)/2 + strings.Index(text[len(text)/2:], "local.get"))
+		field := d.Position(strings.Index(text, "(field (ref") + 1)
+		typeAndUndo := func(keys string) {
+			d.Change(editor.Range{Start: body, End: body}, keys)
+			d.Pushed()
+			d.Change(editor.Range{Start: body, End: editor.Position{Line: body.Line, Character: body.Character + len(keys)}}, "")
+			d.Pushed()
+		}
+		for name, keys := range map[string]string{"letter": "x", "paren": "(", "quote": `"`, "comment": "(;"} {
+			measure("two-keys-"+name, 101, func() { typeAndUndo(keys) })
+		}
+		measure("first-hover", 1, func() { d.Hover(field) })
+		measure("hover", 101, func() { d.Hover(field) })
+		measure("two-keys-and-hover", 21, func() { typeAndUndo("x"); d.Hover(field) })
+		b.ReportMetric(0, "ns/op")
+	})
 }
 
 // BenchmarkRequests times each request in a function that it adds to a module, so that only the size
@@ -97,41 +89,35 @@ func BenchmarkRequests(b *testing.B) {
 	if peer := os.Getenv("WATTLE_PEER"); peer != "" {
 		command = strings.Fields(peer)
 	}
-	paths, _ := filepath.Glob(filepath.Join(suite.Path(b, suite.ModulesVariable), "*.wat"))
-	for _, path := range paths {
-		b.Run(filepath.Base(path), func(b *testing.B) {
-			data, err := os.ReadFile(path)
-			if err != nil {
-				b.Fatal(err)
+	suite.BenchTexts(b, func(b *testing.B, data []byte) {
+		module := string(data[:bytes.LastIndexByte(data, ')')])
+		d := spawnServer(b, rich, command...).Open("file:///bench.wat", module+added)
+		d.Pull()
+		at := func(landmark string) editor.Position {
+			return d.Position(len(module) + strings.Index(added, landmark) + 1)
+		}
+		typed := at("(local.get $box))\n)")
+		typed.Character--
+		for _, request := range requests {
+			method, _, _ := strings.Cut(request.name, ":")
+			params := anyParams(d, at(request.at))
+			params["range"] = editor.Range{Start: at(request.at), End: typed}
+			ask := func() { d.Call("textDocument/"+method, params, nil) }
+			count := 21
+			if request.at == "" {
+				count = 3
 			}
-			module := string(data[:bytes.LastIndexByte(data, ')')])
-			d := spawnServer(b, rich, command...).Open("file:///bench.wat", module+added)
-			d.Pull()
-			at := func(landmark string) editor.Position {
-				return d.Position(len(module) + strings.Index(added, landmark) + 1)
+			var err error
+			first := median(1, func() { err = d.Try("textDocument/"+method, params, nil) })
+			if err != nil && command[0] != ownServer[0] {
+				continue // a peer may lack it
 			}
-			typed := at("(local.get $box))\n)")
-			typed.Character--
-			for _, request := range requests {
-				method, _, _ := strings.Cut(request.name, ":")
-				params := anyParams(d, at(request.at))
-				params["range"] = editor.Range{Start: at(request.at), End: typed}
-				ask := func() { d.Call("textDocument/"+method, params, nil) }
-				count := 21
-				if request.at == "" {
-					count = 3
-				}
-				first := median(1, func() { err = d.Try("textDocument/"+method, params, nil) })
-				if err != nil && command[0] != ownServer[0] {
-					continue // a peer may lack it
-				}
-				b.ReportMetric(first, request.name+"-first-ms")
-				b.ReportMetric(median(count, ask), request.name+"-ms")
-				b.ReportMetric(median(count, func() { d.Change(editor.Range{Start: typed, End: typed}, " "); ask() }), request.name+"-typing-ms")
-			}
-			b.ReportMetric(0, "ns/op")
-		})
-	}
+			b.ReportMetric(first, request.name+"-first-ms")
+			b.ReportMetric(median(count, ask), request.name+"-ms")
+			b.ReportMetric(median(count, func() { d.Change(editor.Range{Start: typed, End: typed}, " "); ask() }), request.name+"-typing-ms")
+		}
+		b.ReportMetric(0, "ns/op")
+	})
 }
 
 // median returns that of the times that a step takes, in milliseconds.
