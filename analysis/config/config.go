@@ -34,7 +34,7 @@ type Layers struct{ Below, Above []Setting }
 
 type setter func(c *Config, value string) error
 
-var setters = withGroups(map[string]setter{
+var setters = merged(formatSetters, hintSetters, lintSetters(), map[string]setter{
 	"profile": func(c *Config, value string) (err error) {
 		c.Profile, err = wasm.ParseProfile(value)
 		return err
@@ -48,9 +48,31 @@ var setters = withGroups(map[string]setter{
 	"traps-never-happen": func(c *Config, value string) error { return setFlag(&c.TrapsNeverHappen, value) },
 })
 
+func merged(groups ...map[string]setter) map[string]setter {
+	all := map[string]setter{}
+	for _, group := range groups {
+		maps.Copy(all, group)
+	}
+	return all
+}
+
 func setFlag(flag *bool, value string) (err error) {
 	if *flag, err = strconv.ParseBool(value); err != nil {
 		return fmt.Errorf("expected true or false, not %q", value)
+	}
+	return nil
+}
+
+func setChoice(choice *string, value string, choices ...string) error {
+	if *choice = value; !slices.Contains(choices, value) {
+		return fmt.Errorf("expected one of %s, not %q", strings.Join(choices, ", "), value)
+	}
+	return nil
+}
+
+func setNumber(number *int, value string, most int) (err error) {
+	if *number, err = strconv.Atoi(value); err != nil || *number < 1 || *number > most {
+		return fmt.Errorf("expected a number from 1 to %d, not %q", most, value)
 	}
 	return nil
 }
@@ -73,6 +95,20 @@ func (c *Config) Set(s Setting) error {
 
 // Options lists the keys of all the options, sorted.
 func Options() []string { return slices.Sorted(maps.Keys(setters)) }
+
+// siblings lists the options in the group of a key, or those outside any if there is no such group.
+func siblings(key string) (keys []string) {
+	group := key[:strings.IndexByte(key, '.')+1]
+	for _, other := range Options() {
+		if name, ok := strings.CutPrefix(other, group); ok && !strings.Contains(name, ".") {
+			keys = append(keys, other)
+		}
+	}
+	if keys == nil {
+		return siblings("")
+	}
+	return keys
+}
 
 // IsOption reports whether a key names an option.
 func IsOption(key string) bool { return setters[key] != nil }

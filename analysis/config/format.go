@@ -1,12 +1,5 @@
 package config
 
-import (
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
-)
-
 // Format is how text is laid out. A zero member is one that the user has not set.
 type Format struct {
 	Indent      string // Spaces or Tabs
@@ -36,18 +29,4 @@ var formatSetters = map[string]setter{
 	"format.closing-parens": func(c *Config, value string) error {
 		return setChoice(&c.Format.Closers, value, Keep, SameLine, OwnLine)
 	},
-}
-
-func setChoice(choice *string, value string, choices ...string) error {
-	if *choice = value; !slices.Contains(choices, value) {
-		return fmt.Errorf("expected one of %s, not %q", strings.Join(choices, ", "), value)
-	}
-	return nil
-}
-
-func setNumber(number *int, value string, most int) (err error) {
-	if *number, err = strconv.Atoi(value); err != nil || *number < 1 || *number > most {
-		return fmt.Errorf("expected a number from 1 to %d, not %q", most, value)
-	}
-	return nil
 }

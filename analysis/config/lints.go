@@ -25,10 +25,8 @@ func (l *Lints) Severity(lint diag.Lint) diag.Severity {
 
 const lintPrefix = "lint."
 
-// withGroups adds the options of the formatter, of the hints and of the lints to others.
-func withGroups(all map[string]setter) map[string]setter {
-	maps.Copy(all, formatSetters)
-	maps.Copy(all, hintSetters)
+func lintSetters() map[string]setter {
+	all := map[string]setter{}
 	for lint, row := range diag.Lints {
 		all[lintPrefix+string(row.Code)] = func(c *Config, value string) error {
 			c.Lints[lint] = uint8(slices.Index(levels, value) + 1)
@@ -36,20 +34,6 @@ func withGroups(all map[string]setter) map[string]setter {
 		}
 	}
 	return all
-}
-
-// siblings lists the options in the group of a key, or those outside any if there is no such group.
-func siblings(key string) (keys []string) {
-	group := key[:strings.IndexByte(key, '.')+1]
-	for _, other := range Options() {
-		if name, ok := strings.CutPrefix(other, group); ok && !strings.Contains(name, ".") {
-			keys = append(keys, other)
-		}
-	}
-	if keys == nil {
-		return siblings("")
-	}
-	return keys
 }
 
 // CheckLints returns what is wrong with a list of the codes of lints.

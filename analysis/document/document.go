@@ -54,7 +54,7 @@ func Open(text string) *Document {
 
 // Plain returns text as one chunk that is not parsed, for its lines alone.
 func Plain(text string) *Document {
-	own := sums{chunks: 1, bytes: int32(len(text)), lines: int32(countLines(text))}
+	own := sums{chunks: 1, bytes: int32(len(text)), lines: int32(CountLines(text))}
 	return &Document{build([]*leaf{{&syntax.Field{Text: text}, own}})}
 }
 
@@ -84,7 +84,7 @@ func parse(next func() (*piece, bool)) (leaves []*leaf) {
 		if p.field == nil {
 			p.field = parser.Parse(p.text)
 		}
-		p.own.lines, p.own.directives, p.own.uses = int32(countLines(p.text)), int32(len(p.field.Directives)), p.field.Uses
+		p.own.lines, p.own.directives, p.own.uses = int32(CountLines(p.text)), int32(len(p.field.Directives)), p.field.Uses
 		if syntax.ClosesComment(p.text) {
 			p.own.closers = 1
 		}

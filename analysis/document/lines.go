@@ -2,8 +2,8 @@ package document
 
 import "strings"
 
-// countLines counts line breaks: "\n", "\r\n" and "\r". No chunk ends inside one.
-func countLines(text string) int {
+// CountLines counts line breaks: "\n", "\r\n" and "\r". No chunk ends inside one.
+func CountLines(text string) int {
 	lines := strings.Count(text, "\n")
 	if returns := strings.Count(text, "\r"); returns > 0 {
 		lines += returns - strings.Count(text, "\r\n")
@@ -11,16 +11,13 @@ func countLines(text string) int {
 	return lines
 }
 
-// CountLines counts the line breaks in a text.
-func CountLines(text string) int { return countLines(text) }
-
 // afterBreaks returns the offset after the first n line breaks of text.
 func afterBreaks(text string, n int) int {
 	const stride = 1024
 	pos := 0
 	for pos+stride < len(text) {
 		block := strings.TrimSuffix(text[pos:pos+stride], "\r")
-		lines := countLines(block)
+		lines := CountLines(block)
 		if lines >= n {
 			break
 		}
@@ -62,7 +59,7 @@ func (d *Document) LineOf(offset int) int {
 	if end > 0 && strings.HasPrefix(text[end-1:], "\r\n") {
 		end--
 	}
-	return int(before.lines) + countLines(text[:end])
+	return int(before.lines) + CountLines(text[:end])
 }
 
 // LineBreak returns the line break that the text uses first.

@@ -41,11 +41,6 @@ func (s *Store) Shared(t wasm.Type) bool {
 	return !t.IsRef() || t.IsShared()
 }
 
-// SubSignature reports whether a function of type a may stand in for one of type b.
-func (s *Store) SubSignature(a, b *wasm.TypeDef) bool {
-	return s.AllSub(b.Params, a.Params) && s.AllSub(a.Results, b.Results)
-}
-
 // Same reports whether a and b are one type.
 func (s *Store) Same(a, b wasm.Type) bool { return s.Sub(a, b) && s.Sub(b, a) }
 

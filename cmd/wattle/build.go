@@ -2,8 +2,6 @@ package main
 
 import (
 	"github.com/spf13/cobra"
-
-	"wattle/optimizer/program"
 )
 
 func buildCommand() *cobra.Command {
@@ -21,15 +19,11 @@ func buildCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		data, err := (&run{input: in, quiet: true}).binary(cmd.Context(), program.Assumptions{})
+		data, err := (&run{input: in, quiet: true}).asBinary(cmd.Context())
 		if err != nil {
 			return err
 		}
 		return generate(*output, whole(data))
 	}
 	return cmd
-}
-
-func outputFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().StringP("output", "o", "", "write the result to this `file`")
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -22,28 +21,15 @@ func checkCommand() *cobra.Command {
 	o, format := newOptions(cmd, false), formatFlag(cmd)
 	hints := cmd.Flags().Bool("hints", false, "also run the lints that are only hints, such as those for unused code")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		report := reportText
 		if *format == jsonFormat {
-			return check(cmd.Context(), paths, o, *hints, reportJSON)
+			report = reportJSON
+		} else if wantsColour() {
+			report = reportInColour
 		}
-		if wantsColour() {
-			return check(cmd.Context(), paths, o, *hints, reportInColour)
-		}
-		return check(cmd.Context(), paths, o, *hints, reportText)
+		return check(cmd.Context(), paths, o, *hints, report)
 	}
 	return cmd
-}
-
-const jsonFormat = "json"
-
-func formatFlag(cmd *cobra.Command) *string {
-	format := "text"
-	cmd.Flags().Func("format", "text, or json for one object a line (`name`)", func(value string) error {
-		if format = value; value != "text" && value != jsonFormat {
-			return fmt.Errorf("unknown format %q; use text or json", value)
-		}
-		return nil
-	})
-	return &format
 }
 
 // check goes on after a file that it cannot read, and fails for that at the end.

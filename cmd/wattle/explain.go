@@ -45,7 +45,11 @@ func explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			map[bool]func([]passReport){true: e.json, false: e.text}[*format == jsonFormat](reports)
+			if *format == jsonFormat {
+				e.json(reports)
+			} else {
+				e.text(reports)
+			}
 		}
 		return write("", out.Bytes())
 	}
@@ -103,7 +107,11 @@ func (e explainer) line(depth int, format string, args ...any) {
 }
 
 func (e explainer) text(reports []passReport) {
-	e.line(0, "%s, in %s world:", e.name, map[bool]string{true: "a closed", false: "an open"}[e.config.ClosedWorld])
+	world := "an open"
+	if e.config.ClosedWorld {
+		world = "a closed"
+	}
+	e.line(0, "%s, in %s world:", e.name, world)
 	for _, report := range reports {
 		if e.line(1, "%-30s %s", report.pass.Name, report.Tally); report.closed != nil {
 			e.line(1, "%-30s in a closed world, %s", "", report.closed)
@@ -144,46 +152,4 @@ func (e explainer) brief(code string) string {
 		return string(letters[:atEachEnd]) + "…" + string(letters[len(letters)-atEachEnd:])
 	}
 	return code
-}
-
-type jsonReason struct {
-	*place
-	Message string `json:"message"`
-}
-
-type jsonFinding struct {
-	File string `json:"file"`
-	Pass string `json:"pass"`
-	Kind string `json:"kind"`
-	jsonReason
-	ClosedWorld bool         `json:"closedWorld"`
-	Obstacle    string       `json:"obstacle,omitempty"`
-	Reasons     []jsonReason `json:"reasons,omitempty"`
-}
-
-func (e explainer) json(reports []passReport) {
-	encoder := jsonLines(e.out)
-	convert := func(reason program.Reason) jsonReason {
-		at, _ := e.locate(reason.At)
-		return jsonReason{at, reason.String()}
-	}
-	for _, report := range reports {
-		summary := jsonFinding{File: e.name, Pass: report.pass.Name, Kind: "summary", ClosedWorld: e.config.ClosedWorld}
-		summary.Message = report.Tally.String()
-		if _ = encoder.Encode(summary); report.closed != nil {
-			summary.Message, summary.ClosedWorld = report.closed.String(), true
-			_ = encoder.Encode(summary)
-		}
-	}
-	for _, report := range reports {
-		for _, group := range report.Groups {
-			for _, finding := range group.Findings {
-				line := jsonFinding{e.name, report.pass.Name, map[bool]string{true: "change", false: "obstacle"}[group.Obstacle == ""], convert(finding.Reason), e.config.ClosedWorld, group.Obstacle, nil}
-				for _, reason := range finding.Reasons() {
-					line.Reasons = append(line.Reasons, convert(reason))
-				}
-				_ = encoder.Encode(line)
-			}
-		}
-	}
 }

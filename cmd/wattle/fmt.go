@@ -27,7 +27,7 @@ func fmtCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("check", "write")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if f.inPlace && slices.Contains(paths, standardStream) {
-			return errors.New("--write needs a file, not standard input")
+			return errWriteNeedsFile
 		}
 		return f.all(cmd.Context(), paths)
 	}

@@ -13,7 +13,6 @@ import (
 	"wattle/analysis/snapshot"
 	"wattle/internal/fixture"
 	"wattle/optimizer"
-	"wattle/optimizer/program"
 )
 
 func seeds(f *testing.F) []string {
@@ -64,12 +63,12 @@ func FuzzPasses(f *testing.F) {
 		f.Add(text, n%2 == 0)
 	}
 	f.Fuzz(func(t *testing.T, text string, closed bool) {
-		in := &input{text: openText(text)}
+		in := &input{text: openText(text), config: config.Config{ClosedWorld: closed}}
 		if snapshot.HasErrors(problems(t, in.text)) {
 			return
 		}
 		r := run{input: in, passes: []*optimizer.Pass{optimizer.Optimize}, quiet: true}
-		if _, err := r.text(t.Context(), program.Assumptions{ClosedWorld: closed}); err != nil {
+		if _, err := r.asText(t.Context()); err != nil {
 			t.Fatal(err)
 		}
 	})

@@ -5,12 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"wattle/analysis/binary"
 	"wattle/analysis/config"
@@ -21,6 +17,7 @@ import (
 	"wattle/analysis/source"
 	"wattle/analysis/validate"
 	"wattle/optimizer"
+	"wattle/optimizer/program"
 )
 
 // input is a file that has been read and checked. It is text, or else a binary.
@@ -37,12 +34,6 @@ type input struct {
 	checked  *validate.Context
 	failures []binary.Diagnostic
 }
-
-const standardStream = "-"
-
-var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", document.MaxSize>>20)
-
-func isBinaryName(path string) bool { return strings.EqualFold(filepath.Ext(path), ".wasm") }
 
 func load(ctx context.Context, path string, o *options) (*input, error) {
 	in, err := open(ctx, path, o)
@@ -92,6 +83,10 @@ func (in *input) hasErrors() bool {
 	return snapshot.HasErrors(in.diagnostics) || binary.FirstError(in.failures) != nil
 }
 
+func (in *input) assumptions() program.Assumptions {
+	return program.Assumptions{ClosedWorld: in.config.ClosedWorld, TrapsNeverHappen: in.config.TrapsNeverHappen}
+}
+
 // loadValid is load for a command that works on a valid module. It shows the errors of any other.
 func loadValid(ctx context.Context, path string, o *options) (*input, error) {
 	in, err := load(ctx, path, o)
@@ -135,47 +130,4 @@ func (in *input) onlyModule() (module, error) {
 		return module{}, fmt.Errorf("%s is a script with %s, and a binary holds one", in.name, diag.Count(len(modules), "text module"))
 	}
 	return modules[0], nil
-}
-
-func read(path string) (data []byte, err error) {
-	from := os.Stdin
-	if path != standardStream {
-		info, _ := os.Stat(path)
-		if info != nil && info.Size() > document.MaxSize {
-			return nil, errTooLarge
-		} else if info == nil || info.Mode().IsRegular() {
-			return os.ReadFile(path)
-		}
-		if from, err = os.Open(path); err != nil { // a pipe or a device, which may have no end
-			return nil, err
-		}
-		defer func() { _ = from.Close() }()
-	}
-	if data, err = io.ReadAll(io.LimitReader(from, document.MaxSize+1)); len(data) > document.MaxSize {
-		return nil, errTooLarge
-	}
-	return data, err
-}
-
-// expand returns the files at some paths, and those with certain extensions in the
-// folders there, in order. Hidden folders are passed over.
-func expand(paths []string, extensions ...string) (files []string, failures error) {
-	for _, path := range paths {
-		if info, err := os.Stat(path); path == standardStream || err != nil || !info.IsDir() {
-			files = append(files, path) // reading it gives any error
-			continue
-		}
-		_ = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
-				failures = errors.Join(failures, fmt.Errorf("in %s: %w", path, err))
-			case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
-				return fs.SkipDir
-			case !entry.IsDir() && slices.Contains(extensions, strings.ToLower(filepath.Ext(name))):
-				files = append(files, filepath.Join(path, name))
-			}
-			return nil
-		})
-	}
-	return files, failures
 }

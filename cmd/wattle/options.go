@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"path/filepath"
 	"sync"
 
@@ -44,4 +45,21 @@ func (o *options) layers(path string) (config.Layers, error) {
 	find, _ := o.folders.LoadOrStore(folder, sync.OnceValues(func() ([]config.Setting, error) { return config.Find(folder) }))
 	below, err := find.(func() ([]config.Setting, error))()
 	return config.Layers{Below: below, Above: o.given}, err
+}
+
+func outputFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().StringP("output", "o", "", "write the result to this `file`")
+}
+
+const jsonFormat = "json"
+
+func formatFlag(cmd *cobra.Command) *string {
+	format := "text"
+	cmd.Flags().Func("format", "text, or json for one object a line (`name`)", func(value string) error {
+		if format = value; value != "text" && value != jsonFormat {
+			return fmt.Errorf("unknown format %q; use text or json", value)
+		}
+		return nil
+	})
+	return &format
 }

@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"wattle/analysis/diag"
 	"wattle/optimizer"
 )
 
@@ -37,15 +36,4 @@ func showProgress(ctx context.Context) (_ context.Context, done func()) {
 		}
 	})
 	return optimizer.WithProgress(ctx, running.Store), func() { close(stop); display.Wait() }
-}
-
-// reportGains says what each pass changed, and what that does to the size of the binary.
-func reportGains(ctx context.Context, outcome *optimizer.Outcome) {
-	for n, step := range outcome.Steps {
-		line := step.Pass.Name + ": " + step.String()
-		if saved, err := outcome.Saved(ctx, n); err == nil && !step.Tally.Empty() && step.Pass.Kind != optimizer.Conversion {
-			line += "; " + map[bool]string{true: "saves ", false: "adds "}[saved >= 0] + diag.Count(max(saved, -saved), "byte")
-		}
-		fmt.Fprintln(os.Stderr, line)
-	}
 }

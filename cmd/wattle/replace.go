@@ -14,6 +14,8 @@ import (
 	"syscall"
 )
 
+var errWriteNeedsFile = errors.New("--write needs a file, not standard input")
+
 // isAt reports whether a path leads to the file that the input was read from.
 func (in *input) isAt(path string) bool {
 	own, _ := os.Stat(in.name)

@@ -45,6 +45,8 @@ type entry struct {
 // set holds lints.
 type set uint32
 
+const _ = set(1) << (len(diag.Lints) - 1) // every lint has a bit
+
 func (s set) has(lints ...diag.Lint) bool {
 	return slices.ContainsFunc(lints, func(lint diag.Lint) bool { return s&(1<<lint) != 0 })
 }

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"wattle/analysis/document"
+)
+
+const standardStream = "-"
+
+var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", document.MaxSize>>20)
+
+func isBinaryName(path string) bool { return strings.EqualFold(filepath.Ext(path), ".wasm") }
+
+func read(path string) (data []byte, err error) {
+	from := os.Stdin
+	if path != standardStream {
+		info, _ := os.Stat(path)
+		if info != nil && info.Size() > document.MaxSize {
+			return nil, errTooLarge
+		} else if info == nil || info.Mode().IsRegular() {
+			return os.ReadFile(path)
+		}
+		if from, err = os.Open(path); err != nil { // a pipe or a device, which may have no end
+			return nil, err
+		}
+		defer func() { _ = from.Close() }()
+	}
+	if data, err = io.ReadAll(io.LimitReader(from, document.MaxSize+1)); len(data) > document.MaxSize {
+		return nil, errTooLarge
+	}
+	return data, err
+}
+
+// expand returns the files at some paths, and those with certain extensions in the
+// folders there, in order. Hidden folders are passed over.
+func expand(paths []string, extensions ...string) (files []string, failures error) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); path == standardStream || err != nil || !info.IsDir() {
+			files = append(files, path) // reading it gives any error
+			continue
+		}
+		_ = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+				failures = errors.Join(failures, fmt.Errorf("in %s: %w", path, err))
+			case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
+				return fs.SkipDir
+			case !entry.IsDir() && slices.Contains(extensions, strings.ToLower(filepath.Ext(name))):
+				files = append(files, filepath.Join(path, name))
+			}
+			return nil
+		})
+	}
+	return files, failures
+}
