@@ -94,12 +94,13 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 		return nil, err
 	}
 	actions = append(actions, fixes...)
-	for _, pass := range optimizer.Passes {
+	asked := params.Context.TriggerKind != protocol.CodeActionTriggerKindAutomatic
+	for _, pass := range s.passesToOffer(ctx, v, asked) {
 		preview, optimize := previewKind+"."+protocol.CodeActionKind(pass.Name), optimizeKind+"."+protocol.CodeActionKind(pass.Name)
 		if !wanted(only, preview) && !wanted(only, optimize) {
 			continue
 		}
-		targets, err := v.offered(ctx, pass, at, params.Context.TriggerKind != protocol.CodeActionTriggerKindAutomatic)
+		targets, err := v.offered(ctx, pass, at, asked)
 		if err != nil && !errors.Is(err, optimizer.ErrInvalid) {
 			return nil, err
 		}
@@ -116,6 +117,19 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 		}
 	}
 	return append(actions, s.refactorings(ctx, v, at, params.Context)...), nil
+}
+
+// passesToOffer leaves out those on the whole module if the cursor has only moved, and they are still at work.
+func (s *server) passesToOffer(ctx context.Context, v view, asked bool) []*optimizer.Pass {
+	onModule := func(pass *optimizer.Pass) bool { return pass.Kind == optimizer.OnModule }
+	if asked {
+		return optimizer.Passes
+	}
+	quick := slices.DeleteFunc(slices.Clone(optimizer.Passes), func(pass *optimizer.Pass) bool { return !onModule(pass) || pass == optimizer.TypeRefiningGUFA })
+	if known, _ := s.promptly(ctx, v, quick...); known { // an error comes again when they are offered
+		return optimizer.Passes
+	}
+	return slices.DeleteFunc(slices.Clone(optimizer.Passes), onModule)
 }
 
 func wanted(only []protocol.CodeActionKind, kind protocol.CodeActionKind) bool {

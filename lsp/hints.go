@@ -58,8 +58,12 @@ func (v view) refinedHints(ctx context.Context, within document.Range) (hints []
 				continue
 			}
 			member := snapshot.Member{Type: h.Owner(chunk.Index, chunk.Field, 0).Index, Field: int(mark.N)}
+			outlook, err := v.Outlook(ctx)
+			if err != nil {
+				return nil, err
+			}
 			for _, closed := range []bool{false, true} {
-				finding, err := v.Field(ctx, member, program.Assumptions{ClosedWorld: closed})
+				finding, err := outlook.Basis.Field(ctx, member, program.Assumptions{ClosedWorld: closed})
 				if err != nil {
 					return nil, err
 				}

@@ -16,6 +16,7 @@ import (
 	"wattle/analysis/symbol"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
+	"wattle/optimizer"
 )
 
 // hover is a page about one position. Its range is that of its first section.
@@ -23,6 +24,7 @@ type hover struct {
 	page
 	view
 	server  *server
+	outlook *optimizer.Outlook
 	names   spell.Names
 	reading *symbol.Reading
 	pos     uint32

@@ -2,9 +2,7 @@ package lsp
 
 import (
 	"context"
-	"errors"
 	"slices"
-	"time"
 
 	"wattle/analysis/snapshot"
 	"wattle/analysis/spell"
@@ -50,45 +48,12 @@ func isAboutHost(f program.Finding) bool {
 	return f.Obstacle == visibility.Observable || f.Obstacle == visibility.ObservableParent
 }
 
-// bothWorlds gives the assumptions of the open world, and then those of the closed one.
-func (h *hover) bothWorlds() []program.Assumptions {
-	traps := h.file.Config.TrapsNeverHappen
-	return []program.Assumptions{{TrapsNeverHappen: traps}, {TrapsNeverHappen: traps, ClosedWorld: true}}
-}
-
-// analyze reports whether the findings of passes are known. In a large module it waits only a moment
-// for them. The work then goes on for the next hover, until the text changes.
+// analyze reports whether the findings of passes are known, and says so if they are yet to come.
 func (h *hover) analyze(ctx context.Context, passes ...*optimizer.Pass) (ready bool, err error) {
-	const awaitedSize, moment = 256 << 10, 50 * time.Millisecond
-	module, worlds := h.Optimizer, h.bothWorlds()
-	work := func(ctx context.Context) error {
-		for _, pass := range passes {
-			for _, world := range worlds {
-				if _, err := module.Findings(ctx, pass, world); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
+	if ready, err = h.server.promptly(ctx, h.view, passes...); !ready && err == nil {
+		h.paragraph("The passes are still at work on this module. Hover again for what they find.")
 	}
-	if h.Snapshot.Doc.Size() <= awaitedSize {
-		err = work(ctx)
-	} else {
-		done, version := make(chan error, 1), h.file.linting.ctx
-		go func() { done <- h.server.recovering(func() error { return work(version) }) }()
-		select {
-		case err = <-done:
-		case <-ctx.Done():
-			return false, ctx.Err()
-		case <-time.After(moment):
-			h.paragraph("The passes are still at work on this module. Hover again for what they find.")
-			return false, nil
-		}
-	}
-	if errors.Is(err, optimizer.ErrInvalid) || errors.Is(err, context.Canceled) { // by the request, or by a new version
-		return false, ctx.Err()
-	}
-	return err == nil, err
+	return ready && err == nil, err
 }
 
 // explain lists the findings about a subject that are wanted: those of the open world, and then what differs in a closed one.
@@ -102,7 +67,7 @@ func (h *hover) explain(ctx context.Context, passes []*optimizer.Pass, owner was
 	var said []string
 	for _, world := range h.bothWorlds() {
 		for _, pass := range passes {
-			findings, err := h.Findings(ctx, pass, world)
+			findings, err := h.outlook.Basis.Findings(ctx, pass, world)
 			if err != nil {
 				return err
 			}
@@ -133,11 +98,11 @@ func (h *hover) passTitle(pass *optimizer.Pass, world program.Assumptions) strin
 func (h *hover) flows(ctx context.Context, member snapshot.Member) error {
 	var known []wasm.Type
 	for _, world := range h.bothWorlds() {
-		plain, err := h.Field(ctx, member, program.Assumptions{ClosedWorld: world.ClosedWorld})
+		plain, err := h.outlook.Basis.Field(ctx, member, program.Assumptions{ClosedWorld: world.ClosedWorld})
 		if err != nil {
 			return err
 		}
-		findings, err := h.Findings(ctx, optimizer.TypeRefiningGUFA, world)
+		findings, err := h.outlook.Basis.Findings(ctx, optimizer.TypeRefiningGUFA, world)
 		if err != nil {
 			return err
 		}

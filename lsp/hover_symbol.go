@@ -27,7 +27,14 @@ func (h *hover) symbol(ctx context.Context, of symbol.Symbol) error {
 		return h.owner(ctx, of.Owner())
 	}
 	member := snapshot.Member{Type: of.Within, Field: int(of.Index)}
-	if h.Snapshot.Header().Module.Types[of.Within].Fields[of.Index].Type.IsRef() {
+	isRef := h.Snapshot.Header().Module.Types[of.Within].Fields[of.Index].Type.IsRef()
+	if valid, err := h.look(ctx); !valid {
+		if isRef {
+			h.paragraph("Fix the module's errors to see what this can be refined to.")
+		}
+		return err
+	}
+	if isRef {
 		if err := h.refinement(ctx, member); err != nil {
 			return err
 		}
@@ -35,15 +42,27 @@ func (h *hover) symbol(ctx context.Context, of symbol.Symbol) error {
 	return h.fieldFindings(ctx, member)
 }
 
-// owner adds the sections about a type or an item.
-func (h *hover) owner(ctx context.Context, owner wasm.Owner) (err error) {
-	if owner.Space == wasm.TypeSpace && h.Snapshot.Context().Types.Def(owner.Index) != nil {
-		h.relatives(owner.Index)
-		if err = h.visibility(ctx, owner.Index); err == nil {
-			err = h.typeFindings(ctx, owner)
-		}
+// look sets the outlook, which only a module with no errors has.
+func (h *hover) look(ctx context.Context) (valid bool, err error) {
+	if h.outlook, err = h.Outlook(ctx); errors.Is(err, optimizer.ErrInvalid) {
+		return false, nil
 	}
-	return err
+	return err == nil, err
+}
+
+// owner adds the sections about a type or an item.
+func (h *hover) owner(ctx context.Context, owner wasm.Owner) error {
+	if owner.Space != wasm.TypeSpace || h.Snapshot.Context().Types.Def(owner.Index) == nil {
+		return nil
+	}
+	h.relatives(owner.Index)
+	if valid, err := h.look(ctx); !valid {
+		return err
+	}
+	if err := h.visibility(ctx, owner.Index); err != nil {
+		return err
+	}
+	return h.typeFindings(ctx, owner)
 }
 
 func (h *hover) relatives(t wasm.Index) {
@@ -73,10 +92,7 @@ func (h *hover) types(title string, types []wasm.Index) {
 }
 
 func (h *hover) visibility(ctx context.Context, t wasm.Index) error {
-	open, err := h.Visibility(ctx, false)
-	if errors.Is(err, optimizer.ErrInvalid) {
-		return nil
-	}
+	open, err := h.outlook.Basis.Visibility(ctx, false)
 	if err != nil {
 		return err
 	}
@@ -86,7 +102,7 @@ func (h *hover) visibility(ctx context.Context, t wasm.Index) error {
 	}
 	h.paragraph(h.strong("Public:") + " the host can observe it.")
 	h.reasons(open.Why(t))
-	closed, err := h.Visibility(ctx, true)
+	closed, err := h.outlook.Basis.Visibility(ctx, true)
 	if err == nil && !closed.Public(t) {
 		h.paragraph(h.strong("In a closed world, it is private."))
 	}
@@ -94,15 +110,11 @@ func (h *hover) visibility(ctx context.Context, t wasm.Index) error {
 }
 
 func (h *hover) refinement(ctx context.Context, member snapshot.Member) error {
-	open, err := h.Field(ctx, member, program.Assumptions{})
-	if errors.Is(err, optimizer.ErrInvalid) {
-		h.paragraph("Fix the module's errors to see what this can be refined to.")
-		return nil
-	}
+	open, err := h.outlook.Basis.Field(ctx, member, program.Assumptions{})
 	if err != nil {
 		return err
 	}
-	closed, err := h.Field(ctx, member, program.Assumptions{ClosedWorld: true})
+	closed, err := h.outlook.Basis.Field(ctx, member, program.Assumptions{ClosedWorld: true})
 	if err != nil {
 		return err
 	}
@@ -142,7 +154,7 @@ func (h *hover) reasons(reasons []program.Reason) {
 	items := make([]string, len(reasons))
 	for i, reason := range reasons {
 		if items[i] = reason.Text(h.code); reason.At.Space != wasm.NoSpace {
-			items[i] += " (" + h.link(h.location(h.Snapshot.Locate(reason.At))) + ")"
+			items[i] += " (" + h.link(h.location(h.outlook.Locate(reason.At))) + ")"
 		}
 	}
 	h.list(items)

@@ -88,18 +88,18 @@ func (v view) inEachWorld(pass *optimizer.Pass) []target {
 // offer is a pass in one world, and what it finds there.
 type offer struct {
 	target
-	optimizer.Findings
+	optimizer.Survey
 }
 
 // offersOf returns the worlds in which a pass has something to do. The closed world is listed only where it gains more.
 func (v view) offersOf(ctx context.Context, pass *optimizer.Pass) (offers []offer, err error) {
 	for _, t := range v.inEachWorld(pass) {
-		findings, err := v.Findings(ctx, pass, v.assumptions(t))
+		survey, err := v.Survey(ctx, pass, v.assumptions(t))
 		if err != nil {
 			return nil, err
 		}
-		if !findings.Tally().Empty() && (offers == nil || !slices.Equal(findings.Tally(), offers[0].Tally())) {
-			offers = append(offers, offer{t, findings})
+		if !survey.Tally.Empty() && (offers == nil || !slices.Equal(survey.Tally, offers[0].Tally)) {
+			offers = append(offers, offer{t, survey})
 		}
 	}
 	return offers, nil
@@ -109,7 +109,7 @@ func (v view) offersOf(ctx context.Context, pass *optimizer.Pass) (offers []offe
 func (v view) worlds(ctx context.Context, pass *optimizer.Pass, at document.Range) (targets []target, err error) {
 	offers, err := v.offersOf(ctx, pass)
 	for _, o := range offers {
-		if touches(v.Snapshot, o.Findings, at) {
+		if touches(v.Snapshot, o.Survey, at) {
 			targets = append(targets, o.target)
 		}
 	}
@@ -118,7 +118,7 @@ func (v view) worlds(ctx context.Context, pass *optimizer.Pass, at document.Rang
 
 // touches reports whether findings change a field in the range, or a member that is used
 // at its start. The opening of the module stands for all of it, and that of a group for its types.
-func touches(text *snapshot.Snapshot, findings optimizer.Findings, at document.Range) bool {
+func touches(text *snapshot.Snapshot, findings optimizer.Survey, at document.Range) bool {
 	if member, _, ok := text.MemberAt(at.Start); ok && findings.Touches(wasm.TypeOwner(member.Type)) {
 		return true
 	}
@@ -129,7 +129,7 @@ func touches(text *snapshot.Snapshot, findings optimizer.Findings, at document.R
 			break
 		}
 		if chunk.Kind == syntax.ModuleKind {
-			return !findings.Tally().Empty()
+			return !findings.Tally.Empty()
 		}
 		inGroup = inGroup || chunk.Kind == syntax.RecKind
 		for _, owner := range text.Header().Owners(chunk.Index, chunk.Field) {

@@ -36,6 +36,7 @@ type server struct {
 	settings   []config.Setting
 	previews   previews
 	tasks      tasks
+	foresight  foresight
 	background sync.Mutex
 	sending    sync.Mutex
 }

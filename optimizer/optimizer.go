@@ -26,6 +26,8 @@ type Optimizer struct {
 	findings memo[question, Findings]
 
 	visibilities memo[bool, *visibility.Visibility] // by whether the world is closed
+	outlook      memo[struct{}, *Outlook]
+	surveys      memo[question, Survey]
 }
 
 type question struct {
@@ -87,6 +89,9 @@ func (o *Optimizer) Findings(ctx context.Context, pass *Pass, assumptions progra
 		p, err := load(ctx)
 		if err != nil {
 			return nil, err
+		}
+		if o.Snapshot != nil && assumptions.Whole() {
+			o.Snapshot.Work.Analyzed.Add(1)
 		}
 		return pass.analyze(ctx, p, assumptions), ctx.Err()
 	})

@@ -22,7 +22,11 @@ type Summary struct {
 	Uses   []TypeUse
 	Refs   []Ref
 	Guards []Guard
+	Traits
+}
 
+// Traits are what holds for a body as a whole.
+type Traits struct {
 	Idle      bool   // it has no instructions
 	OnlyTraps bool   // it is just unreachable
 	JSCalled  bool   // it is annotated as called from JavaScript

@@ -9,28 +9,25 @@ import (
 	"wattle/analysis/parallel"
 	"wattle/analysis/snapshot"
 	"wattle/analysis/symbol"
-	"wattle/analysis/syntax"
 )
 
 // index says which chunks use each symbol. It is built once for a header, and
 // the chunks that have been edited since are read again.
 type index struct {
-	fields []*syntax.Field
+	doc    *document.Document
 	users  map[symbol.Symbol][]int32 // a chunk for each use, in order
 	broken []int32
 }
 
-type editedChunks []int32
-
-func indexOf(s *snapshot.Snapshot) (*index, editedChunks) {
-	x := snapshot.PerHeader(s, func() *index {
-		x := &index{fields: s.Fields(), users: map[symbol.Symbol][]int32{}}
-		mentions := make([][]symbol.Mention, len(x.fields))
-		_ = parallel.For(context.Background(), len(x.fields), func(_ *struct{}, n int) {
-			mentions[n] = symbol.Mentions(s, document.Chunk{Field: x.fields[n], Index: n})
+func indexOf(s *snapshot.Snapshot) (x *index, edited []int32) {
+	x = snapshot.PerHeader(s, func() *index {
+		x, fields := &index{doc: s.Doc, users: map[symbol.Symbol][]int32{}}, s.Fields()
+		mentions := make([][]symbol.Mention, len(fields))
+		_ = parallel.For(context.Background(), len(fields), func(_ *struct{}, n int) {
+			mentions[n] = symbol.Mentions(s, document.Chunk{Field: fields[n], Index: n})
 		})
 		for chunk := range mentions {
-			if x.fields[chunk].Broken() {
+			if fields[chunk].Broken() {
 				x.broken = append(x.broken, int32(chunk))
 			}
 			for _, m := range mentions[chunk] {
@@ -41,14 +38,10 @@ func indexOf(s *snapshot.Snapshot) (*index, editedChunks) {
 		}
 		return x
 	})
-	return x, snapshot.PerVersion(s, func() (edited editedChunks) {
-		for chunk := range s.Doc.Chunks {
-			if chunk.Field != x.fields[chunk.Index] {
-				edited = append(edited, int32(chunk.Index))
-			}
-		}
-		return edited
-	})
+	for _, chunk := range s.Doc.Differing(x.doc) {
+		edited = append(edited, int32(chunk))
+	}
+	return x, edited
 }
 
 func appendPlaces(places []symbol.Place, chunk document.Chunk, mentions []symbol.Mention, of symbol.Symbol) []symbol.Place {

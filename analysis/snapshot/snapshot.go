@@ -19,7 +19,7 @@ import (
 )
 
 // Work counts what a snapshot and those edited from it have done.
-type Work struct{ Parsed, Headers, Checked, Summarized atomic.Int64 }
+type Work struct{ Parsed, Headers, Checked, Summarized, Analyzed atomic.Int64 }
 
 // Snapshot is one version of a text.
 type Snapshot struct {

@@ -34,9 +34,13 @@ func (m *module) passes(ctx context.Context) error {
 	if !m.enabled.has(diag.Unused, diag.NeverRead, diag.NeedlessMut, diag.UnreadField, diag.UnwrittenField) {
 		return nil
 	}
+	outlook, err := m.optimizer.Outlook(ctx)
+	if err != nil {
+		return err
+	}
 	unused := map[wasm.Owner]bool{}
 	for _, pass := range []*optimizer.Pass{optimizer.RemoveUnusedElements, optimizer.RemoveUnusedTypes} {
-		findings, err := m.optimizer.Findings(ctx, pass, m.assumptions)
+		findings, err := outlook.Basis.Findings(ctx, pass, m.assumptions)
 		if err != nil {
 			return err
 		}
@@ -49,7 +53,7 @@ func (m *module) passes(ctx context.Context) error {
 			}
 		}
 	}
-	findings, err := m.optimizer.Findings(ctx, optimizer.GTO, m.assumptions)
+	findings, err := outlook.Basis.Findings(ctx, optimizer.GTO, m.assumptions)
 	if err == nil {
 		m.fields(findings.(*gto.Findings), unused)
 		m.globals(findings.(*gto.Findings).Program, unused)
