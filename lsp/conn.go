@@ -11,6 +11,8 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
+
+	"wattle/analysis/document"
 )
 
 // ErrNoShutdown is the result of a session that ended without a shutdown request.
@@ -32,7 +34,7 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, version string, log *
 	case s.phase.Load() == shutDown:
 		return nil
 	case err != nil && !errors.Is(err, io.EOF):
-		return fmt.Errorf("%w, or sent what is not a message: %w", ErrNoShutdown, err)
+		return fmt.Errorf("%w, or sent what is not a message of at most %d MiB: %w", ErrNoShutdown, document.MaxSize>>20, err)
 	}
 	return ErrNoShutdown
 }
@@ -94,7 +96,7 @@ func (s *server) guard(next jsonrpc2.Handler) jsonrpc2.Handler {
 			return result, nil
 		case !isCall:
 			if req.Method() == protocol.MethodTextDocumentDidChange {
-				s.abandon(req.Params())
+				s.abandon(req.Params(), err)
 			}
 			s.log.Debug("ignored a notification", "error", err)
 			return nil, nil

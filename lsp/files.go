@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"strings"
@@ -145,6 +146,9 @@ func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocu
 			if edit.Start == 0 {
 				edit.Text = s.withoutMark(&f, edit.Text)
 			}
+			if f.Doc.Size()-(edit.End-edit.Start)+len(edit.Text) > document.MaxSize {
+				return document.ErrTooLarge
+			}
 			f.File = f.Edit(edit)
 		case *protocol.TextDocumentContentChangeWholeDocument:
 			f.File = f.Edit(f.Doc.Difference(s.withoutMark(&f, change.Text)))
@@ -166,13 +170,16 @@ func checkRanges(change []byte) error {
 }
 
 // abandon closes a document whose change could not be applied, since edits for the text that is left would damage the real one.
-func (s *server) abandon(change []byte) {
+func (s *server) abandon(change []byte, cause error) {
 	var params protocol.DidCloseTextDocumentParams
 	if protocol.Unmarshal(change, &params) != nil || s.openFiles()[params.TextDocument.URI] == nil {
 		return
 	}
 	_ = s.DidClose(s.lifetime, &params)
 	message := fmt.Sprintf("Wattle could not follow a change to %s. Close that file and open it again.", params.TextDocument.URI)
+	if errors.Is(cause, document.ErrTooLarge) {
+		message = fmt.Sprintf("Wattle has stopped checking %s: %v.", params.TextDocument.URI, cause)
+	}
 	go func() {
 		_ = s.client.ShowMessage(s.lifetime, &protocol.ShowMessageParams{Type: protocol.MessageTypeError, Message: message})
 	}()

@@ -2,20 +2,15 @@ package optimizer
 
 import (
 	"wattle/analysis/binary"
+	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
-)
-
-// These limits are from https://webassembly.github.io/spec/js-api/#limits.
-const (
-	jsEntries   = 1_000_000
-	jsBodyBytes = 7_654_321
 )
 
 // pastLimit names a limit of JavaScript engines that a pass has taken a module past, or gives "".
 func pastLimit(before, after *program.Program) string {
 	for _, space := range []wasm.Space{wasm.TypeSpace, wasm.GlobalSpace} {
-		if after.Module.Len(space) > max(before.Module.Len(space), jsEntries) {
+		if after.Module.Len(space) > max(before.Module.Len(space), validate.JSEntries) {
 			return "the number of " + space.String() + "s"
 		}
 	}
@@ -25,11 +20,11 @@ func pastLimit(before, after *program.Program) string {
 			continue
 		}
 		params := len(after.Module.Types[after.Module.Item(owner.Space, owner.Index).Sig].Params)
-		if params+len(change.Locals) > binary.MaxLocals && params+len(before.Body(owner).Locals) <= binary.MaxLocals {
+		if params+len(change.Locals) > validate.JSLocals && params+len(before.Body(owner).Locals) <= validate.JSLocals {
 			return "the number of locals"
 		}
 		const mostBytesEach = 32
-		if len(change.Instrs)+len(change.Extra) > jsBodyBytes/mostBytesEach && sizer.Function(change.Body) > jsBodyBytes && sizer.Function(before.Body(owner)) <= jsBodyBytes {
+		if len(change.Instrs)+len(change.Extra) > validate.JSBodyBytes/mostBytesEach && sizer.Function(change.Body) > validate.JSBodyBytes && sizer.Function(before.Body(owner)) <= validate.JSBodyBytes {
 			return "the size of a function"
 		}
 	}

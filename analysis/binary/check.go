@@ -107,6 +107,9 @@ func (f *File) checkOne(w *checkWorker, checked *validate.Context, owner wasm.Ow
 			failure.In = spell.Owner(f.Module, owner)
 			return []Diagnostic{*failure}
 		}
+		if e := f.entries[owner.Space][owner.Index]; e.end-e.code > validate.JSBodyBytes && owner.Space == wasm.FuncSpace {
+			problems.Add(diag.JSLimit, owner.Part(wasm.NamePart), "JavaScript engines refuse a function of more than %d bytes", validate.JSBodyBytes)
+		}
 		if owner.Space == wasm.FuncSpace && w.invalid > diag.MaxPerFile {
 			return nil // a worker takes functions in order, so this one's problems would not be listed
 		}

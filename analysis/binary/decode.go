@@ -334,7 +334,7 @@ func (d *decoder) typeDef() (def wasm.TypeDef) {
 			d.uses |= wasm.MultiValue
 		}
 	case structCode:
-		def.Kind, def.Fields = wasm.StructKind, d.fields(d.count())
+		def.Kind, def.Fields = wasm.StructKind, d.fields(d.countUpTo(diag.MaxFields, diag.TooManyFieldsMessage))
 	case arrayCode:
 		def.Kind, def.Fields = wasm.ArrayKind, d.fields(1)
 	case contCode:

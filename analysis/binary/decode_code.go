@@ -76,8 +76,8 @@ func (r *codeReader) locals(into *wasm.Body) {
 	for range r.count() {
 		start := r.pos
 		count := int(r.u32())
-		if len(into.Locals)+count > MaxLocals {
-			panic(&Diagnostic{Offset: start, Code: diag.TooLarge, Message: fmt.Sprintf("a function can have at most %d locals", MaxLocals)})
+		if len(into.Locals)+count > maxLocals {
+			panic(&Diagnostic{Offset: start, Code: diag.TooLarge, Message: fmt.Sprintf("a function can have at most %d locals", maxLocals)})
 		}
 		into.Locals = slices.Grow(into.Locals, count)
 		for t := r.valueType(); count > 0; count-- {

@@ -83,10 +83,10 @@ const (
 	lastPrefix  = 0xFE
 )
 
-// MaxLocals is the most that a function in a binary may declare, as in engines.
-const MaxLocals = 50_000
+// maxLocals is the most that a function in a binary may declare, as in engines.
+const maxLocals = 50_000
 
-// maxTotalLocals bounds the work for a binary, in which a few bytes can declare MaxLocals.
+// maxTotalLocals bounds the work for a binary, in which a few bytes can declare maxLocals.
 const maxTotalLocals = 20_000_000
 
 func flag(set bool, bit byte) byte {

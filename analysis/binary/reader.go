@@ -133,6 +133,16 @@ func (r *reader) count() int {
 	return int(n)
 }
 
+// countUpTo is count for a list that has a limit.
+func (r *reader) countUpTo(limit int, message string) int {
+	start := r.pos
+	n := r.count()
+	if n > limit {
+		panic(&Diagnostic{Offset: start, Code: diag.TooLarge, Message: message})
+	}
+	return n
+}
+
 // index reads an index. One too large for a module is still out of range afterwards.
 func (r *reader) index() wasm.Index { return bounded(uint64(r.u32())) }
 
@@ -204,7 +214,7 @@ func (r *reader) refType() wasm.Type {
 }
 
 func (r *reader) valueTypes() []wasm.Type {
-	types := make([]wasm.Type, r.count())
+	types := make([]wasm.Type, r.countUpTo(diag.MaxValues, diag.TooManyValuesMessage))
 	for n := range types {
 		types[n] = r.valueType()
 	}

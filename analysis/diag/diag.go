@@ -8,20 +8,8 @@ import (
 	"wattle/analysis/wasm"
 )
 
-// MaxPerFile caps the problems that are listed for one file.
-const MaxPerFile = 1000
-
-// TooManyMessage says that the list was cut there.
-var TooManyMessage = fmt.Sprintf("only the first %d problems are listed", MaxPerFile)
-
-// MaxNesting is the most blocks that may be open at once. A br_table of the largest size that engines take needs 65,521.
-const MaxNesting = 100_000
-
-// These messages are the same for text and binaries.
-var (
-	TooDeepMessage   = fmt.Sprintf("blocks can nest at most %d deep", MaxNesting)
-	ComponentMessage = "this is a component, not a core module; `wasm-tools component unbundle` extracts its modules"
-)
+// ComponentMessage is the same for text and binaries.
+const ComponentMessage = "this is a component, not a core module; `wasm-tools component unbundle` extracts its modules"
 
 // LenientPrefix starts the message of a Lenient problem.
 const LenientPrefix = "Binaryen accepts this, but the standard does not: "

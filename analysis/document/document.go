@@ -6,6 +6,7 @@ package document
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"wattle/analysis/parallel"
@@ -15,6 +16,9 @@ import (
 
 // MaxSize is the largest text, in bytes, that a document can hold.
 const MaxSize = 1 << 30
+
+// ErrTooLarge is for whoever refuses a larger one.
+var ErrTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxSize>>20)
 
 // Document is an immutable text. It has at least one chunk.
 type Document struct{ root *node }

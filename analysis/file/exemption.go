@@ -1,7 +1,6 @@
 package file
 
 import (
-	"slices"
 	"strings"
 
 	"wattle/analysis/config"
@@ -39,8 +38,13 @@ func (f *File) accept(setting config.Setting, at document.Range) (err error) {
 // the comment ends. Below a comment on its own line, it is what is in parentheses, or flat code up to a blank line.
 func (f *File) Exempt(key string) func(yield func(document.Range, string) bool) {
 	return func(yield func(document.Range, string) bool) {
+		covered := map[string]int{} // up to where, for each value; a scope that starts inside another ends there too
 		for _, e := range f.exemptions {
-			if e.Key == key && !yield(f.scope(e.at), e.Value) {
+			if e.Key != key || e.at.End < covered[e.Value] {
+				continue
+			}
+			scope := f.scope(e.at)
+			if covered[e.Value] = scope.End; !yield(scope, e.Value) {
 				return
 			}
 		}
@@ -49,7 +53,10 @@ func (f *File) Exempt(key string) func(yield func(document.Range, string) bool) 
 
 func (f *File) scope(options document.Range) document.Range {
 	chunk := f.Doc.ChunkAt(options.Start - 1)
-	line := document.Range{Start: f.Doc.LineStart(f.Doc.LineOf(options.Start)), End: options.End}
+	line := document.Range{Start: chunk.Offset + strings.LastIndexAny(chunk.Text[:options.Start-chunk.Offset], "\r\n") + 1, End: options.End}
+	if line.Start == chunk.Offset {
+		line.Start = f.Doc.LineStart(f.Doc.LineOf(options.Start))
+	}
 	if !strings.HasPrefix(strings.TrimLeft(f.Doc.Slice(line), " \t"), ";;") {
 		return line
 	}
@@ -85,4 +92,4 @@ var withoutBlanks = strings.NewReplacer(" ", "", "\t", "", "\r\n", "\n", "\r", "
 func hasBlankLine(gap string) bool { return strings.Contains(withoutBlanks.Replace(gap), "\n\n") }
 
 // Mistakes returns what is wrong with the comments that set options.
-func (f *File) Mistakes() []snapshot.Diagnostic { return slices.Clone(f.mistakes) }
+func (f *File) Mistakes() []snapshot.Diagnostic { return f.afterMistakes(nil) }

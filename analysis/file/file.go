@@ -85,6 +85,9 @@ func (f *File) withModule(s *snapshot.Snapshot) *File {
 func (f *File) read(settings []config.Setting, at document.Range) []config.Setting {
 	rest := f.Doc.Slice(at)
 	for word := range strings.FieldsSeq(rest) {
+		if len(f.mistakes) > diag.MaxPerFile {
+			break
+		}
 		_, rest, _ = strings.Cut(rest, word)
 		key, value, hasValue := strings.Cut(word, "=")
 		if !hasValue {
@@ -127,7 +130,7 @@ func (f *File) Diagnostics(ctx context.Context) (diagnostics []snapshot.Diagnost
 	} else {
 		diagnostics, err = f.Modules[0].Diagnostics(ctx)
 	}
-	return slices.Concat(f.mistakes, diagnostics), err
+	return f.afterMistakes(diagnostics), err
 }
 
 // EarlyDiagnostics returns the problems that are known at once, if Diagnostics has a whole module left to check.
@@ -135,5 +138,12 @@ func (f *File) EarlyDiagnostics() (diagnostics []snapshot.Diagnostic, ok bool) {
 	if f.Script != nil || f.Modules[0].Incremental() {
 		return nil, false
 	}
-	return slices.Concat(f.mistakes, f.Modules[0].EarlyDiagnostics()), true
+	return f.afterMistakes(f.Modules[0].EarlyDiagnostics()), true
+}
+
+func (f *File) afterMistakes(diagnostics []snapshot.Diagnostic) []snapshot.Diagnostic {
+	if len(f.mistakes) == 0 {
+		return diagnostics
+	}
+	return snapshot.Capped(slices.Concat(f.mistakes, diagnostics))
 }

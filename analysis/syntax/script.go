@@ -98,6 +98,9 @@ var assertions = []string{
 
 var commandKeywords = append([]string{"module", "register", "invoke", "get", "thread", "wait"}, assertions...)
 
+// maxModules bounds the memory for a script, in which the smallest module takes some kilobytes.
+const maxModules = 100_000
+
 // ParseScript always returns a result. A mistake stays inside its command.
 func ParseScript(text string) *Script {
 	var p scriptParser
@@ -111,6 +114,10 @@ func ParseScript(text string) *Script {
 			p.next()
 		}
 	}
+	if p.modules > maxModules {
+		p.commands, p.f.Problems = nil, nil
+		p.report(diag.TooLarge, wasm.Span{}, "a script can hold at most %d modules", maxModules)
+	}
 	return &Script{p.commands, p.between.directives, p.f.Problems}
 }
 
@@ -118,6 +125,7 @@ type scriptParser struct {
 	Parser
 	commands []Command
 	threads  int // that are open
+	modules  int
 }
 
 func (p *scriptParser) atCommand() bool {
@@ -226,6 +234,7 @@ func (p *scriptParser) module(c *Command) (closed bool) {
 		return true
 	}
 	m := &ScriptModule{}
+	p.modules++
 	if at := p.tok.Span(); p.keyword("definition") {
 		m.Definition = at
 	}

@@ -60,6 +60,9 @@ func (p *Parser) describedType(def *wasm.TypeDef) {
 
 func (p *Parser) compositeType(def *wasm.TypeDef) {
 	field := func(name wasm.Name) {
+		if len(def.Fields) == diag.MaxFields {
+			p.fail(diag.TooLarge, p.tok.Span(), "%s", diag.TooManyFieldsMessage)
+		}
 		f := wasm.Field{Name: name.Text, Alias: name.Alias}
 		f.Mutable = p.mutability(func() {
 			start := p.tok.Start

@@ -101,7 +101,9 @@ func (p *Parser) variableType() wasm.Type {
 	for p.tok.Kind != Close {
 		elements = append(elements, p.valueType())
 	}
-	p.next()
+	if p.next(); len(elements) > diag.MaxValues {
+		p.fail(diag.TooLarge, span(start, p.prevEnd), "a tuple can have at most %d elements", diag.MaxValues)
+	}
 	p.f.Uses |= wasm.Tuples
 	return wasm.ListOf(p.useType(Signature{Results: elements, Tuple: true}, span(start, p.prevEnd)))
 }
@@ -170,14 +172,16 @@ func (p *Parser) variable(name wasm.Name, isLocal bool) (t wasm.Type) {
 
 // signature reads parameters and results. Only those of a declaration may have names.
 func (p *Parser) signature(declares bool) (params, results []wasm.Type) {
-	p.types = p.types[:0]
-	if declares {
+	first := p.tok
+	if p.types = p.types[:0]; declares {
 		p.clauses("param", 0, func(name wasm.Name) { p.types = append(p.types, p.variable(name, false)) })
 	} else {
 		p.typeLists("param")
 	}
 	count := len(p.types)
-	p.typeLists("result")
+	if p.typeLists("result"); max(count, len(p.types)-count) > diag.MaxValues {
+		p.fail(diag.TooLarge, first.Span(), "%s", diag.TooManyValuesMessage)
+	}
 	if p.atOpen("param") || p.atOpen("type") {
 		p.fail(diag.UnexpectedToken, p.tok.Span(), "(%s ...) is out of order: the type comes first, then parameters, then results", p.word())
 	}

@@ -97,6 +97,9 @@ func (c *Checker) newArray(in *wasm.Instr, def *wasm.TypeDef) {
 		c.defaults(def)
 		c.pop(wasm.I32)
 	case wasm.OpArrayNewFixed:
+		if in.B > jsOperands {
+			c.enginesRefuse(c.here(), "`array.new_fixed` with more than %d operands", jsOperands)
+		}
 		held := len(c.stack) - c.floor
 		if int(in.B) > held && !c.top().unreachable {
 			c.missing(diag.Count(int(in.B), "value"), int(in.B))

@@ -11,6 +11,9 @@ import (
 // Declaration checks a type or an item, apart from its code.
 func (c *Checker) Declaration(ctx *Context, owner wasm.Owner, hasCode bool) diag.List {
 	c.start(ctx, owner)
+	if owner.Index >= jsMemories {
+		c.entryLimit()
+	}
 	if owner.Space == wasm.TypeSpace {
 		c.typeDef(owner.Index)
 		return c.problems
@@ -105,19 +108,12 @@ func (c *Checker) table(table *wasm.Item, hasInitializer bool) {
 		c.sharedType(table.Type, c.owner.Part(wasm.TypePart))
 	}
 	if c.limits(table.Limits, math.MaxUint32, math.MaxUint64, "elements") && table.Limits.Min > jsTableSize {
-		c.report(diag.JSLimit, at, "JavaScript engines refuse a table of more than %d elements", jsTableSize)
+		c.enginesRefuse(at, "a table of more than %d elements", jsTableSize)
 	}
 	if table.Limits.Min == math.MaxUint64 {
 		c.cannotRead(at, "a table of this size")
 	}
 }
-
-// These limits are from https://webassembly.github.io/spec/js-api/#limits.
-const (
-	jsTableSize     = 10_000_000
-	jsMemoryBytes   = 16 << 30
-	jsDeclaredPages = 1<<37 - 1
-)
 
 func (c *Checker) memory(memory *wasm.Item) {
 	limits, at := memory.Limits, c.owner.Part(wasm.LimitsPart)
@@ -138,9 +134,9 @@ func (c *Checker) memory(memory *wasm.Item) {
 	case memory.Shared && !limits.HasMax:
 		c.report(diag.InvalidLimits, at, "a shared memory needs a maximum size")
 	case limits.Min > jsMemoryBytes>>bits:
-		c.report(diag.JSLimit, at, "JavaScript engines refuse a memory of more than %d GiB", jsMemoryBytes>>30)
+		c.enginesRefuse(at, "a memory of more than %d GiB", jsMemoryBytes>>30)
 	case limits.Max > jsDeclaredPages && bits != 0:
-		c.report(diag.JSLimit, at, "JavaScript engines refuse a maximum above %d pages", jsDeclaredPages)
+		c.enginesRefuse(at, "a maximum above %d pages", jsDeclaredPages)
 	}
 }
 

@@ -17,7 +17,9 @@ const (
 )
 
 func (c *Checker) declareLocals(params []wasm.Type) {
-	c.locals = append(append(c.locals, params...), c.body.Locals...)
+	if c.locals = append(append(c.locals, params...), c.body.Locals...); len(c.locals) > JSLocals {
+		c.enginesRefuse(c.owner.Part(wasm.NamePart), "a function with more than %d parameters and locals", JSLocals)
+	}
 	c.states = append(c.states, make([]localState, len(c.locals))...)
 	for n := len(params); n < len(c.locals); n++ {
 		if t := c.locals[n]; t > wasm.F64 {

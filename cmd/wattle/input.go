@@ -50,7 +50,7 @@ func open(ctx context.Context, path string, o *options) (*input, error) {
 		return nil, err
 	}
 	in := &input{name: path, config: layers.With(nil)}
-	if in.data, err = read(path); errors.Is(err, errTooLarge) {
+	if in.data, err = read(path); errors.Is(err, document.ErrTooLarge) {
 		return in.refuse(diag.TooLarge, err), nil
 	} else if err != nil {
 		return nil, err

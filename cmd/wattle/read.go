@@ -15,8 +15,6 @@ import (
 
 const standardStream = "-"
 
-var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", document.MaxSize>>20)
-
 func isBinaryName(path string) bool { return strings.EqualFold(filepath.Ext(path), ".wasm") }
 
 func read(path string) (data []byte, err error) {
@@ -24,7 +22,7 @@ func read(path string) (data []byte, err error) {
 	if path != standardStream {
 		info, _ := os.Stat(path)
 		if info != nil && info.Size() > document.MaxSize {
-			return nil, errTooLarge
+			return nil, document.ErrTooLarge
 		} else if info == nil || info.Mode().IsRegular() {
 			return os.ReadFile(path)
 		}
@@ -34,7 +32,7 @@ func read(path string) (data []byte, err error) {
 		defer func() { _ = from.Close() }()
 	}
 	if data, err = io.ReadAll(io.LimitReader(from, document.MaxSize+1)); len(data) > document.MaxSize {
-		return nil, errTooLarge
+		return nil, document.ErrTooLarge
 	}
 	return data, err
 }

@@ -22,6 +22,9 @@ import (
 	"wattle/optimizer/repair"
 )
 
+// mostWork bounds the instructions that the rounds on one function read. A tail leaves nested blocks one round at a time.
+const mostWork = 500_000
+
 // Analyze finds the tails that can be folded.
 func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) program.Findings {
 	return program.PerFunction(ctx, p, a, program.Tally{{Format: "folds %s", Noun: "tail"}}, func(w *program.Worker, report *program.Report) {
@@ -31,10 +34,10 @@ func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) pro
 		repair.StrictBody(w) // so that the stack at each cut is the standard's
 		var sizer binary.Sizer
 		heirs := map[uint32]uint32{}
-		for first := true; ctx.Err() == nil; first = false {
+		for work := 0; work < mostWork && ctx.Err() == nil; work += len(w.Body.Instrs) {
 			f := newFolder(w, &sizer)
 			folds := f.find()
-			if first {
+			if work == 0 {
 				for _, obstacle := range f.obstacles {
 					report.Found(obstacle, 0)
 				}

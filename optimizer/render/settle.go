@@ -82,6 +82,9 @@ func hasNoType(w *program.Worker, at int32) bool {
 		operands := w.Trace().Operands(at)
 		return slices.ContainsFunc(operands[:len(operands)-1], func(operand validate.Use) bool { return operand.Type.IsMadeUp() })
 	}
+	if in := w.Body.Instrs[at]; in.Op == wasm.OpArrayNewFixed {
+		return len(w.Trace().Operands(at)) < int(in.B) // the trace stops at the first that is missing
+	}
 	if op := w.Body.Instrs[at].Op; w.Uses&wasm.SharedEverything != 0 && (op == wasm.OpAnyConvertExtern || op == wasm.OpExternConvertAny) {
 		return w.Trace().Operands(at)[0].Type.IsMadeUp() || at > 0 && hasNoType(w, at-1) // nothing says whether it is shared
 	}
