@@ -45,7 +45,7 @@ func abilitiesOf(c *protocol.ClientCapabilities) (can abilities) {
 	can.pullDiagnostics, can.diagnosticTags = t.Diagnostic != nil, diagnosticTags(t)
 	can.relatedInformation = t.PublishDiagnostics != nil && isTrue(t.PublishDiagnostics.RelatedInformation) ||
 		t.Diagnostic != nil && isTrue(t.Diagnostic.RelatedInformation)
-	can.markdown = t.Hover != nil && slices.Contains(t.Hover.ContentFormat, protocol.MarkupKindMarkdown)
+	can.markdown = t.Hover != nil && slices.Index(t.Hover.ContentFormat, protocol.MarkupKindMarkdown) == 0 // in the order of preference
 	if a := t.CodeAction; a != nil {
 		can.actionLiterals = a.CodeActionLiteralSupport.CodeActionKind.ValueSet != nil
 		can.resolveEdits = slices.Contains(a.ResolveSupport.Properties, "edit")

@@ -23,7 +23,7 @@ const (
 var errStale = jsonrpc2.NewError(protocol.CodeContentModified, "The text has changed since this was computed, so nothing was applied.")
 
 func failed(message string) error {
-	return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), message)
+	return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), withoutLinks(message))
 }
 
 // passRun is the outcome of a target.

@@ -25,7 +25,7 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, version string, log *
 	conn := jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(stream), jsonrpc2.WithCodec(codec{}))
 	s := &server{client: protocol.ClientDispatcher(conn), lifetime: ctx, exit: stop, version: version, log: log}
 	defer s.previews.clear()
-	conn.Go(ctx, s.guard(protocol.CancelHandler(s.sequence(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)))))
+	conn.Go(ctx, s.chain(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)))
 	select {
 	case <-conn.Done():
 	case <-ctx.Done():
@@ -55,6 +55,10 @@ func (codec) Unmarshal(data []byte, v any) error {
 		return nil
 	}
 	return protocol.Unmarshal(data, v)
+}
+
+func (s *server) chain(dispatch jsonrpc2.Handler) jsonrpc2.Handler {
+	return s.guard(protocol.CancelHandler(s.sequence(dispatch)))
 }
 
 type filesKey struct{}

@@ -17,7 +17,11 @@ type page struct {
 	commandLinks bool
 }
 
-var backticks = regexp.MustCompile("`+")
+var (
+	backticks    = regexp.MustCompile("`+")
+	closingFence = regexp.MustCompile("(?m)^ {0,3}```")
+	oneLine      = strings.NewReplacer("\n", " ", "\r", " ")
+)
 
 // fence returns a run of backticks that is longer than any in text.
 func fence(text string, least int) string {
@@ -32,10 +36,10 @@ func (p *page) code(text string) string {
 		return text
 	}
 	marks := fence(text, 1)
-	if len(marks) > 1 {
+	if len(marks) > 1 || text == "" {
 		text = " " + text + " "
 	}
-	return marks + text + marks
+	return marks + oneLine.Replace(text) + marks
 }
 
 func (p *page) strong(words string) string {
@@ -88,10 +92,14 @@ func (p *page) list(items []string) {
 // contents takes the protocol's first form for a client that names no format.
 func (p *page) contents(markup bool) protocol.HoverContents {
 	if !markup {
-		return protocol.MarkedStringSlice{&protocol.MarkedStringWithLanguage{Language: "text", Value: p.String()}} //nolint:staticcheck // such a client knows no other
+		text := closingFence.ReplaceAllString(p.String(), "    ```")                                         // the client fences it
+		return protocol.MarkedStringSlice{&protocol.MarkedStringWithLanguage{Language: "text", Value: text}} //nolint:staticcheck // such a client knows no other
 	}
 	if p.markdown {
 		return &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: p.String()}
 	}
 	return &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: p.String()}
 }
+
+// withoutLinks is for a message with names in it. The protocol calls that plain text, but VS Code makes links in it, even to commands.
+func withoutLinks(message string) string { return strings.ReplaceAll(message, "](", "] (") }

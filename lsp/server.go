@@ -61,6 +61,9 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 	if slices.Contains(s.settings, config.Setting{Key: "show-document", Value: "true"}) { // Helix can, but does not say so
 		s.can.showDocuments = true
 	}
+	if params.ProcessID != nil {
+		s.exitWith(int(*params.ProcessID))
+	}
 	s.phase.Store(running)
 	capabilities := protocol.ServerCapabilities{
 		PositionEncoding:                protocol.PositionEncodingKindUTF16,

@@ -3,6 +3,8 @@ package lsp_test
 import (
 	"errors"
 	"fmt"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -43,7 +45,9 @@ func TestLifecycle(t *testing.T) {
 	wantCode(t, e.Try("textDocument/hover", hover, nil), -32002)
 	e.Initialize(`{}`)
 	wantCode(t, e.Try("initialize", object{"capabilities": object{}}, nil), -32600)
-	wantCode(t, e.Try("no/such", object{}, nil), -32601)
+	for _, method := range []string{"no/such", "$/noSuch", "textDocument/documentColor"} {
+		wantCode(t, e.Try(method, object{}, nil), -32601)
+	}
 	wantCode(t, e.Try("textDocument/hover", object{"position": "here"}, nil), -32602)
 	e.Notify("no/such", object{})
 	e.Notify("textDocument/didChange", object{"textDocument": object{"uri": "file:///closed.wat", "version": 2}})
@@ -61,6 +65,37 @@ func TestServerStopsWhenItsClientGoes(t *testing.T) {
 	_ = e.Conn.Close()
 	if err := <-e.Done; !errors.Is(err, lsp.ErrNoShutdown) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestServerStopsWhenItsClientsProcessEnds(t *testing.T) {
+	client := exec.Command(os.Args[0], "-test.list=none")
+	if err := client.Start(); err != nil {
+		t.Fatal(err)
+	}
+	e := editor.Connect(t)
+	e.Call("initialize", object{"processId": client.Process.Pid, "capabilities": object{}}, nil)
+	_ = client.Wait()
+	if err := <-e.Done; !errors.Is(err, lsp.ErrNoShutdown) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestNoEditsForATextThatHasChanged(t *testing.T) {
+	text := "(func $f)\n" + strings.Repeat("(func  (call $f))\n", 20_000)
+	for _, request := range []string{"rename", "formatting"} {
+		d, err := open(t, modern, text), error(nil)
+		params := object{"textDocument": d.ID(), "position": d.Position(7), "newName": "$g", "options": object{"tabSize": 2, "insertSpaces": true}}
+		// An edit can lose its race with the request, so the test needs only one to win.
+		for tries := 0; err == nil && tries < 20; tries++ {
+			done := make(chan error, 1)
+			go func() { done <- d.Try("textDocument/"+request, params, nil) }()
+			for len(done) == 0 {
+				d.Replace(8, 8, " ")
+			}
+			err = <-done
+		}
+		wantCode(t, err, -32801)
 	}
 }
 

@@ -20,7 +20,6 @@ type jsonFinding struct {
 }
 
 func (e explainer) json(reports []passReport) {
-	encoder := jsonLines(e.out)
 	convert := func(reason program.Reason) jsonReason {
 		at, _ := e.locate(reason.At)
 		return jsonReason{at, reason.String()}
@@ -28,9 +27,9 @@ func (e explainer) json(reports []passReport) {
 	for _, report := range reports {
 		summary := jsonFinding{File: e.name, Pass: report.pass.Name, Kind: "summary", ClosedWorld: e.config.ClosedWorld}
 		summary.Message = report.Tally.String()
-		if _ = encoder.Encode(summary); report.closed != nil {
+		if jsonLine(e.out, summary); report.closed != nil {
 			summary.Message, summary.ClosedWorld = report.closed.String(), true
-			_ = encoder.Encode(summary)
+			jsonLine(e.out, summary)
 		}
 	}
 	for _, report := range reports {
@@ -44,7 +43,7 @@ func (e explainer) json(reports []passReport) {
 				for _, reason := range finding.Reasons() {
 					line.Reasons = append(line.Reasons, convert(reason))
 				}
-				_ = encoder.Encode(line)
+				jsonLine(e.out, line)
 			}
 		}
 	}

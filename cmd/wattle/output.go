@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"golang.org/x/term"
+
+	"wattle/analysis/source"
 )
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
@@ -30,8 +32,10 @@ func write(path string, data []byte) error {
 	return err
 }
 
-func forTerminal(text []byte) []byte {
-	return []byte(printable(strings.ReplaceAll(string(text), "\r\n", "\n")))
+// forTerminal returns the bytes of a file as printable UTF-8.
+func forTerminal(data []byte) []byte {
+	text, _, _ := source.Decode(data) // what Wattle has encoded is valid
+	return []byte(printable(strings.ReplaceAll(text, "\r\n", "\n")))
 }
 
 // writeFile replaces a file that may be the only copy of its text, so it waits for the disk.
@@ -64,9 +68,13 @@ func generate(path string, fill func(io.Writer) error) error {
 // printable keeps text from a module from controlling the terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if controlsTerminal(r) {
 			return unicode.ReplacementChar
 		}
 		return r
 	}, text)
+}
+
+func controlsTerminal(r rune) bool {
+	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
 }

@@ -48,28 +48,36 @@ type jsonDiagnostic struct {
 	Notes     []jsonNote `json:"notes,omitempty"`
 }
 
-func jsonLines(out *bytes.Buffer) *json.Encoder {
-	encoder := json.NewEncoder(out)
+// jsonLine writes a value. It escapes even the control characters that JSON allows, since a terminal may show them.
+func jsonLine(out *bytes.Buffer, value any) {
+	var line strings.Builder
+	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
-	return encoder
+	_ = encoder.Encode(value)
+	for _, r := range line.String() {
+		if controlsTerminal(r) {
+			fmt.Fprintf(out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
 }
 
 func reportJSON(out *bytes.Buffer, in *input) {
-	encoder := jsonLines(out)
 	for _, d := range in.diagnostics {
 		end := placeOf(in.text.Doc, d.End)
 		line := jsonDiagnostic{in.name, placeOf(in.text.Doc, d.Start), end.Line, end.Column, d.Severity.String(), string(d.Code), d.Message, nil}
 		for _, note := range d.Notes {
 			line.Notes = append(line.Notes, jsonNote{placeOf(in.text.Doc, note.Start), note.Message})
 		}
-		_ = encoder.Encode(line)
+		jsonLine(out, line)
 	}
 	for _, d := range in.failures {
 		line := jsonDiagnostic{in.name, binaryPlace(d), 1, d.Offset + 1, d.Code.Severity().String(), string(d.Code), d.Where() + ": " + d.Message, nil}
 		for _, note := range d.Notes {
 			line.Notes = append(line.Notes, jsonNote{binaryPlace(note), note.Message})
 		}
-		_ = encoder.Encode(line)
+		jsonLine(out, line)
 	}
 }
 
