@@ -44,7 +44,7 @@ type Findings = program.Findings
 // The passes.
 var (
 	TypeRefining         = &Pass{"type-refining", "Refine field types", "narrow each struct field and array element to what is written to it", OnModule, refine.Analyze}
-	TypeRefiningGUFA     = &Pass{"type-refining-gufa", "Refine field types by flow analysis", "narrow them to the values that can reach them, and add casts", OnModule, refine.AnalyzeFlows}
+	TypeRefiningGUFA     = &Pass{"type-refining-gufa", "Refine field types by flow analysis", "narrow fields to the values that can reach them, and add casts", OnModule, refine.AnalyzeFlows}
 	GTO                  = &Pass{"gto", "Remove unread fields and needless mut", "remove unread fields and unused descriptors, and make fields immutable", OnModule, gto.Analyze}
 	Unsubtyping          = &Pass{"unsubtyping", "Remove needless supertypes", "keep only the supertypes and descriptors that are needed", OnModule, unsubtyping.Analyze}
 	TypeMerging          = &Pass{"type-merging", "Merge types", "merge types that nothing can tell apart", OnModule, merge.Analyze}

@@ -35,7 +35,7 @@ func (l *Lowerer) LowerInto(body *wasm.Body, h *Header, chunk int, f *syntax.Fie
 		return nil, problems
 	}
 	if f.Broken() {
-		return nil, f.Problems
+		return nil, f.Explained()
 	}
 	r := reporter{Header: h, chunk: chunk, f: f}
 	if h.layout.check(chunk, f, &r.problems); r.problems != nil {

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -113,14 +114,23 @@ func (p *Parser) unknownInstruction() {
 	if advice := withdrawn[word]; advice != "" {
 		p.fail(diag.UnknownInstruction, at, "`%s` was withdrawn; %s", word, advice)
 	}
-	const mostSuggestions = 20 // each costs a search of the table
-	if len(p.f.Problems) < mostSuggestions {
-		if meant := nearestInstruction(word); meant != "" {
-			p.report(diag.UnknownInstruction, at, "unknown instruction `%s`; did you mean `%s`?", word, meant).Remedy(diag.Replace, wasm.Owner{}.At(at), meant)
-			panic(bailout{})
+	p.fail(diag.UnknownInstruction, at, "unknown instruction `%s`", excerpt(word))
+}
+
+// Explained returns the problems of a field with near spellings. Each of those costs a search
+// of the table, which parsing leaves out because most problems of a hopeless file are never shown.
+func (f *Field) Explained() diag.List {
+	const mostSuggestions = 20
+	problems := slices.Clone(f.Problems)
+	for n := range min(len(problems), mostSuggestions) {
+		problem := &problems[n]
+		if word := problem.At.Span.In(f.Text); problem.Code == diag.UnknownInstruction && withdrawn[word] == "" {
+			if meant := nearestInstruction(word); meant != "" {
+				problem.Remedy(diag.Replace, problem.At, meant).Message += "; did you mean `" + meant + "`?"
+			}
 		}
 	}
-	p.fail(diag.UnknownInstruction, at, "unknown instruction `%s`", excerpt(word))
+	return problems
 }
 
 // nearestInstruction prefers an instruction that only adds a sign to word.

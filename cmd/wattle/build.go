@@ -14,7 +14,7 @@ func buildCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in, err := loadValid(cmd.Context(), args[0], o)
 		if err == nil {
-			err = in.spare(*output)
+			err = in.spare(*output, true)
 		}
 		if err != nil {
 			return err

@@ -39,7 +39,7 @@ func check(ctx context.Context, paths []string, o *options, hints bool, report r
 		invalid bool
 		failure error
 	}
-	files, failures := expand(paths, ".wat", ".wast", ".wasm")
+	files, failures := expand(paths, append(textExtensions, binaryExtension)...)
 	invalid := false
 	err := parallel.Ordered(ctx, files, func(out *bytes.Buffer, path string) outcome {
 		in, err := load(ctx, path, o)

@@ -48,7 +48,7 @@ type formatted struct {
 
 // all goes on after a file that it cannot read or write, and fails for that at the end.
 func (f formatter) all(ctx context.Context, paths []string) error {
-	files, failures := expand(paths, ".wat", ".wast")
+	files, failures := expand(paths, textExtensions...)
 	var verdict error
 	err := parallel.Ordered(ctx, files, func(_ *struct{}, path string) formatted { return f.format(ctx, path) }, func(out formatted) error {
 		if out.failure == nil && out.result != nil {

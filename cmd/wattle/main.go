@@ -28,6 +28,9 @@ func main() {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(checkCommand(), optCommand(), explainCommand(), fmtCommand(), buildCommand(), printCommand(), lspCommand())
+	for _, cmd := range root.Commands() {
+		cmd.Args = withUsage(cmd.Args)
+	}
 	completeValues(root)
 	switch err := root.Execute(); {
 	case errors.Is(err, errInput):
@@ -35,6 +38,15 @@ func main() {
 	case err != nil:
 		complain(err)
 		os.Exit(2)
+	}
+}
+
+func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := check(cmd, args); err != nil {
+			return fmt.Errorf("%w; the usage is %s", err, cmd.UseLine())
+		}
+		return nil
 	}
 }
 

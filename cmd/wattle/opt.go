@@ -31,7 +31,7 @@ func optCommand() *cobra.Command {
 		produce, target := r.asText, *output
 		if isBinaryName(target) == (r.text == nil) {
 			*inPlace = *inPlace || r.isAt(target)
-		} else if err := r.spare(target); err != nil {
+		} else if err := r.spare(target, isBinaryName(target)); err != nil {
 			return err
 		}
 		switch keepsForm := *inPlace || isStandard(target) && !isTerminal(os.Stdout); {

@@ -21,7 +21,7 @@ func printCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in, err := load(cmd.Context(), args[0], o)
 		if err == nil {
-			err = in.spare(*output)
+			err = in.spare(*output, false)
 		}
 		switch {
 		case err != nil:

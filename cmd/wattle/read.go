@@ -15,7 +15,15 @@ import (
 
 const standardStream = "-"
 
-func isBinaryName(path string) bool { return strings.EqualFold(filepath.Ext(path), ".wasm") }
+const binaryExtension = ".wasm"
+
+var textExtensions = []string{".wat", ".wast"}
+
+func hasExtension(path string, extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
+}
+
+func isBinaryName(path string) bool { return hasExtension(path, binaryExtension) }
 
 func read(path string) (data []byte, err error) {
 	from := os.Stdin
@@ -51,7 +59,7 @@ func expand(paths []string, extensions ...string) (files []string, failures erro
 				failures = errors.Join(failures, fmt.Errorf("in %s: %w", path, err))
 			case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
 				return fs.SkipDir
-			case !entry.IsDir() && slices.Contains(extensions, strings.ToLower(filepath.Ext(name))):
+			case !entry.IsDir() && hasExtension(name, extensions...):
 				files = append(files, filepath.Join(path, name))
 			}
 			return nil

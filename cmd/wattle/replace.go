@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"syscall"
 )
 
@@ -23,10 +24,15 @@ func (in *input) isAt(path string) bool {
 	return !isStandard(in.name) && !isStandard(path) && os.SameFile(own, other)
 }
 
-// spare refuses an output of the other form, text or binary, that would take the place of the input.
-func (in *input) spare(output string) error {
-	if in.isAt(output) {
+// spare refuses to write a binary or text over the input, or under a name that is for the other form.
+func (in *input) spare(output string, binary bool) error {
+	switch {
+	case in.isAt(output):
 		return fmt.Errorf("%s is the input, and would be lost; name another file with -o", output)
+	case binary && hasExtension(output, textExtensions...):
+		return fmt.Errorf("%s is a name for text, and this writes a binary", output)
+	case !binary && isBinaryName(output):
+		return fmt.Errorf("%s is a name for a binary, and this writes text", output)
 	}
 	return nil
 }
@@ -116,7 +122,8 @@ func renameOver(path string, old fs.FileInfo, durable bool, fill func(io.Writer)
 // removeOnInterrupt keeps a half-written file from outliving the command, until done is called.
 func removeOnInterrupt(path string) (done func()) {
 	const interrupted = 130
-	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	heeded := slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored) // as under nohup
+	ctx, restore := signal.NotifyContext(context.Background(), append(heeded, syscall.SIGTERM)...)
 	disarm := context.AfterFunc(ctx, func() {
 		_ = os.Remove(path)
 		os.Exit(interrupted)
