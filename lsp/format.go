@@ -19,6 +19,23 @@ func (s *server) RangeFormatting(ctx context.Context, params *protocol.DocumentR
 	return s.format(ctx, fileOf(ctx, params.TextDocument.URI), &params.Range, params.Options)
 }
 
+func (s *server) OnTypeFormatting(ctx context.Context, params *protocol.DocumentOnTypeFormattingParams) ([]protocol.TextEdit, error) {
+	f := fileOf(ctx, params.TextDocument.URI)
+	if f == nil {
+		return []protocol.TextEdit{}, nil
+	}
+	edits := format.NewLine(f.File, int(params.Position.Line), layoutOf(params.Options))
+	return s.mapper(f.Doc).edits(slices.DeleteFunc(edits, func(e document.Edit) bool { return e.Start < f.mark })), nil
+}
+
+func layoutOf(editor protocol.FormattingOptions) config.Format {
+	layout := config.Format{Indent: config.Spaces, IndentWidth: int(min(editor.TabSize, config.MaxIndentWidth))}
+	if !editor.InsertSpaces {
+		layout.Indent = config.Tabs
+	}
+	return layout
+}
+
 // format takes the editor's tab settings only where the file's options have none, so that it agrees with `wattle fmt --check`.
 func (s *server) format(ctx context.Context, f *openFile, only *protocol.Range, editor protocol.FormattingOptions) ([]protocol.TextEdit, error) {
 	if f == nil {
@@ -28,11 +45,7 @@ func (s *server) format(ctx context.Context, f *openFile, only *protocol.Range, 
 	if only != nil {
 		within = m.offsets(*only)
 	}
-	fallback := config.Format{Indent: config.Spaces, IndentWidth: int(min(editor.TabSize, config.MaxIndentWidth))}
-	if !editor.InsertSpaces {
-		fallback.Indent = config.Tabs
-	}
-	result, err := format.Range(ctx, f.File, within, fallback)
+	result, err := format.Range(ctx, f.File, within, layoutOf(editor))
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package lsp_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"wattle/internal/editor"
@@ -29,5 +30,19 @@ func TestFormatting(t *testing.T) {
 		var edits []editor.TextEdit
 		d.Call(method, params, &edits)
 		return d.Applied(&editor.WorkspaceEdit{Changes: map[string][]editor.TextEdit{d.URI: edits}})
+	})
+}
+
+// Each case has the text just after Enter. The result shows the cursor at the end of its line's indentation.
+func TestIndentingNewLines(t *testing.T) {
+	fixture.Golden(t, "testdata/indent.txtar", func(t *testing.T, c fixture.Case) string {
+		d, cursors := openCase(t, `{}`, c)
+		at := d.Position(cursors[0])
+		var edits []editor.TextEdit
+		d.Call("textDocument/onTypeFormatting", object{"textDocument": d.ID(), "position": at, "ch": "\n", "options": object{"tabSize": 2, "insertSpaces": true}}, &edits)
+		lines := strings.Split(d.Applied(&editor.WorkspaceEdit{Changes: map[string][]editor.TextEdit{d.URI: edits}}), "\n")
+		rest := strings.TrimLeft(lines[at.Line], " \t")
+		lines[at.Line] = strings.TrimSuffix(lines[at.Line], rest) + "‸" + rest
+		return strings.Join(lines, "\n")
 	})
 }

@@ -50,6 +50,7 @@ func (s *server) advertiseLanguage(c *protocol.ServerCapabilities) {
 	if s.can.prepareRename {
 		c.RenameProvider = &protocol.RenameOptions{PrepareProvider: new(true)}
 	}
+	c.DocumentOnTypeFormattingProvider = protocol.DocumentOnTypeFormattingOptions{FirstTriggerCharacter: "\n"}
 	c.CompletionProvider = &protocol.CompletionOptions{TriggerCharacters: []string{"$", "(", "."}}
 	c.SignatureHelpProvider = &protocol.SignatureHelpOptions{TriggerCharacters: []string{" ", "("}, RetriggerCharacters: []string{")"}}
 	c.SemanticTokensProvider = &protocol.SemanticTokensOptions{Legend: legend, Range: yes, Full: &protocol.SemanticTokensFullDelta{Delta: new(true)}}

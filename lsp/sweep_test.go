@@ -19,7 +19,7 @@ import (
 
 var (
 	placeRequests = strings.Fields(`hover definition declaration typeDefinition implementation references documentHighlight prepareRename rename
-		completion signatureHelp selectionRange prepareCallHierarchy prepareTypeHierarchy inlayHint semanticTokens/range codeAction`)
+		completion signatureHelp selectionRange prepareCallHierarchy prepareTypeHierarchy inlayHint semanticTokens/range codeAction onTypeFormatting`)
 	fileRequests = strings.Fields("documentSymbol foldingRange semanticTokens/full semanticTokens/full/delta codeLens diagnostic")
 	// followUps take what another request gave.
 	followUps = map[string][]string{
