@@ -19,10 +19,12 @@ var passLenses = lensSource{list: func(s *server, ctx context.Context, v view) (
 		return nil, nil
 	}
 	lenses, err := inBackground(ctx, s, v, v.passLenses)
-	if at, written := v.opening(); written && errors.Is(err, optimizer.ErrInvalid) { // without a lens, the lines would jump as one types
-		return []lens{{at, protocol.Command{Title: "Fix the errors to preview passes"}}}, nil
-	} else if errors.Is(err, optimizer.ErrInvalid) {
-		return nil, nil
+	note := "No passes to preview"
+	if errors.Is(err, optimizer.ErrInvalid) {
+		note, err = "Fix the errors to preview passes", nil
+	}
+	if at, written := v.opening(); written && len(lenses) == 0 { // without a lens, the lines would jump as one types
+		lenses = []lens{{at, protocol.Command{Title: note}}}
 	}
 	return lenses, err
 }}

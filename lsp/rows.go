@@ -95,8 +95,7 @@ func (b branch) rows(v view, groups []optimizer.Group) []row {
 		for n, group := range groups {
 			r := row{Kind: "changes", Label: "Changes", Description: fmt.Sprint(len(group.Findings)), Children: &branch{b.target, []int{n}}}
 			if group.Obstacle != "" {
-				r.Kind, r.Label = "obstacles", group.Obstacle
-				r.Description += " unchanged"
+				r.Kind, r.Label = "obstacles", "Unchanged: "+group.Obstacle
 			}
 			rows = append(rows, r)
 		}
