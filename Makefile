@@ -12,7 +12,7 @@ build:
 
 demo: build
 	bin/wattle check examples/mistake.wat; test $$? -eq 1
-	bin/wattle opt examples/shapes.wat --type-refining --diff
+	bin/wattle opt examples/shapes.wat -O --diff
 
 test: $(NODE_MODULES)
 	go test ./...

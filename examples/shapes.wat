@@ -1,32 +1,38 @@
-;; A list of circles, and their total area.
-;; Hover a field to see what its type can be refined to, and why.
+;; A list of shapes, and their total area.
+;; Hover a field, or click a "Preview" above a line.
 (module
-  (type $shape (sub (struct)))
-  (type $circle (sub $shape (struct (field $radius f64))))
+  (type $colour (struct (field $rgb i32)))
+  (type $shape (sub (struct (field $area f64))))
+  (type $circle (sub $shape (struct
+    (field $area f64)
+    (field $radius f64))))
 
   (type $node (struct
     (field $item (ref null $shape)) ;; only circles, so far
-    (field $next anyref)))          ;; another node, or null
+    (field $fill (ref null $colour))
+    (field $next (mut (ref null $node)))))
 
   (global $head (mut (ref null $node)) (ref.null $node))
 
-  (func (export "add") (param $radius f64)
+  (func $add (export "add") (param $radius f64)
     (global.set $head
       (struct.new $node
-        (struct.new $circle (local.get $radius))
+        (struct.new $circle
+          (f64.mul (f64.const 3.14159) (f64.mul (local.get $radius) (local.get $radius)))
+          (local.get $radius))
+        (ref.null none)
         (global.get $head))))
 
-  (func (export "area") (result f64)
-    (local $at (ref null $node)) (local $radius f64) (local $sum f64)
+  (func $total (export "total") (result f64)
+    (local $at (ref null $node)) (local $sum f64)
     (local.set $at (global.get $head))
     (block $done
       (loop $visit
         (br_if $done (ref.is_null (local.get $at)))
-        (local.set $radius
-          (struct.get $circle $radius
-            (ref.cast (ref $circle) (struct.get $node $item (local.get $at)))))
         (local.set $sum
-          (f64.add (local.get $sum) (f64.mul (local.get $radius) (local.get $radius))))
-        (local.set $at (ref.cast (ref null $node) (struct.get $node $next (local.get $at))))
+          (f64.add
+            (local.get $sum)
+            (struct.get $shape $area (struct.get $node $item (local.get $at)))))
+        (local.set $at (struct.get $node $next (local.get $at)))
         (br $visit)))
-    (f64.mul (local.get $sum) (f64.const 3.141592653589793))))
+    (local.get $sum)))

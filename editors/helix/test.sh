@@ -21,7 +21,7 @@ shows() {
 
 XDG_CONFIG_HOME=$home XDG_CACHE_HOME=$home tmux new-session -d -x 160 -y 50 "$tools/hx" examples/mistake.wat
 shows '●'
-tmux send-keys ':open examples/shapes.wat:8:13' Enter
+tmux send-keys ':open examples/shapes.wat:11:13' Enter
 shows 'only circles'
 tmux send-keys Space k
 shows 'Can be refined to'

@@ -19,8 +19,10 @@ scenario("text builds to a .wasm, which opens as read-only text", { files: { "my
   await workbench.open("copy.wasm");
   const hover = await editor.hover("$item", "Can be refined to (ref $circle)");
   await workbench.screenshot("binary");
-  await hover.getByText("line 12").click();
-  await workbench.status("Ln 12,").waitFor();
+  const link = hover.getByText(/^line \d+$/).first();
+  const line = (await link.innerText()).replace("line", "Ln");
+  await link.click();
+  await workbench.status(`${line},`).waitFor();
   await (await editor.hover("$item", "Can be refined")).getByText("Preview type-refining").click();
   await eventually(async () => assert.match(await diff.right.text(), /\$item \(ref \$circle\)/));
   assert.equal(await workbench.titleButton("Apply").count(), 0);
@@ -28,12 +30,12 @@ scenario("text builds to a .wasm, which opens as read-only text", { files: { "my
 
   await editor.click("$head))))");
   await page.keyboard.press("F12");
-  await workbench.status("Ln 7,").waitFor();
+  await workbench.status("Ln 11,").waitFor();
   await page.keyboard.type("x");
   await page.getByText("Cannot edit in read-only editor").first().waitFor();
   await workbench.titleButton("Save as .wat").click();
   await workbench.saveAs("copy.wat");
-  await eventually(async () => assert.match(readFileSync(workbench.path("copy.wat"), "utf8"), /\(field \$next anyref\)/));
+  await eventually(async () => assert.match(readFileSync(workbench.path("copy.wat"), "utf8"), /\(field \$item \(ref null \$shape\)\)/));
 });
 
 const leb = (n: number) => [0, 7, 14, 21].map((shift) => ((n >> shift) & 0x7f) | (shift < 21 ? 0x80 : 0));
@@ -53,8 +55,16 @@ scenario("a .wasm that cannot be shown says why", { files: unreadable }, async (
   await workbench.open("cut.wasm");
   await eventually(async () => assert.match(await workbench.editor.text(), /^;; cut.wasm: .*error/));
   await workbench.open("huge.wasm");
-  await eventually(async () => assert.match(await workbench.editor.text(), /above 50 MB[^]*wattle print huge.wasm/));
+  await eventually(async () => assert.match(await workbench.editor.text(), /above 50 MB[^]*wattle print/));
   await workbench.screenshot("too-large");
+});
+
+const huge = { files: { "huge.wat": `;; ${"x".repeat(96)}\n`.repeat(530_000) }, machineSettings: { "workbench.editorLargeFileConfirmation": 100 } };
+
+scenario("a text above 50 MB points to the command", huge, async (workbench) => {
+  await workbench.open("huge.wat");
+  await workbench.notification("huge.wat is above 50 MB").getByText("wattle check").waitFor();
+  await workbench.screenshot("too-large-text");
 });
 
 const sum = `(module (func (export "sum") (result i32) (i32.add (i32.const 20) (i32.const 22))))`;

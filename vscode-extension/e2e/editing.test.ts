@@ -11,7 +11,7 @@ const mistake = example("mistake.wat");
 
 scenario("each kind of token has its own colour", { files: { "shapes.wast": shapes } }, async (workbench) => {
   await workbench.open("shapes.wast");
-  const kinds = [";; A list", "module", "$shape", "anyref", '"add"', "struct.new", "br_if", "3.14159"];
+  const kinds = [";; A list", "module", "$shape", "f64", '"add"', "struct.new", "br_if", "3.14159"];
   await eventually(async () => {
     const colours = await Promise.all(kinds.map((text) => workbench.editor.colourOf(text)));
     assert.equal(new Set(colours).size, kinds.length, colours.join(" "));
@@ -22,7 +22,7 @@ scenario("each kind of token has its own colour", { files: { "shapes.wast": shap
 scenario("an error appears as you type, and goes when fixed", { files: { "shapes.wat": shapes } }, async (workbench) => {
   const { editor, page } = workbench;
   await workbench.open("shapes.wat");
-  await editor.hover("$next", "Can be refined");
+  await editor.hover("$fill", "Can be refined");
   assert.equal(await editor.errors.count(), 0);
 
   await editor.doubleClick("f64.add");
@@ -69,7 +69,7 @@ scenario(
     process.kill(first, "SIGKILL");
     const second = await started(first);
     await workbench.open("shapes.wat");
-    await editor.hover("$next", "Can be refined");
+    await editor.hover("$fill", "Can be refined");
 
     await workbench.runCommand("Wattle: Restart Server");
     await started(second);

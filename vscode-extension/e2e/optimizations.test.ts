@@ -40,7 +40,7 @@ scenario("the view leads to findings and previews, and follows the world", { fil
   await workbench.showOptimizations();
   await workbench.row("type-refining").getByText("adds 1 byte in a closed world, refines 1 field").waitFor();
   await workbench.expand("type-refining");
-  await workbench.expand("the host can observe the type");
+  await workbench.expand("Unchanged: the host can observe the type");
   await workbench.row(/stays anyref/).click();
   await workbench.status("Ln 2,").waitFor();
 
@@ -87,4 +87,51 @@ scenario("a list of passes is shown one diff at a time", { files }, async (workb
 
   await workbench.titleButton("Apply").click();
   await workbench.editor.shows(withoutLost);
+});
+
+scenario("the walkthrough leads from the example to the view", { files: {}, machineSettings: { ...dark, "editor.codeLens": true } }, async (workbench) => {
+  const { page } = workbench;
+  // A new window knows of no extension at first.
+  await page.locator(".explorer-folders-view").waitFor();
+  await eventually(async () => {
+    await workbench.runCommand("Welcome: Open Walkthrough...");
+    await page.locator(".quick-input-list").getByText("Get Started with Wattle").waitFor({ timeout: 8000 });
+  });
+  await workbench.pick("Get Started with Wattle");
+  await page.getByRole("button", { name: "Open the Example" }).click();
+  await workbench.lens("Preview -O").waitFor();
+  await page.getByText("Compare the passes").first().click();
+  await page.getByRole("button", { name: "Show the View" }).click();
+  await workbench.row("-O").getByText(/saves \d+ bytes/).waitFor();
+  await workbench.screenshot("walkthrough");
+});
+
+const link = "[press](command:workbench.action.quickOpen)";
+const linked = `(module
+  ;; ${link}
+  (type $"${link}" (struct (field $content anyref)))
+  (func (export "f") (drop (struct.new 0 (ref.i31 (i32.const 1))))))
+`;
+
+scenario("a link in a module or in a file's name stays text", { files: { "box.wat": linked, [`${link}.wat`]: "(module)" } }, async (workbench) => {
+  const { editor, page } = workbench;
+  const links = page.locator("a", { hasText: /^press$/ });
+  await workbench.open("box.wat");
+  await editor.hover("$content", link);
+  assert.equal(await links.count(), 0);
+
+  await page.locator(".explorer-folders-view .monaco-list-row", { hasText: link }).dblclick();
+  await editor.shows("(module)");
+  await workbench.runCommand("Wattle: Build .wasm…");
+  await workbench.saveAs(`${link}.wasm`);
+  await workbench.notification("Wrote").waitFor();
+  assert.equal(await links.count(), 0);
+
+  await workbench.open("box.wat");
+  await workbench.showOptimizations();
+  await workbench.expand("type-refining");
+  await workbench.expand("Changes");
+  await workbench.row(/narrows/).hover();
+  await page.locator(".workbench-hover", { hasText: link }).waitFor();
+  assert.equal(await links.count(), 0);
 });

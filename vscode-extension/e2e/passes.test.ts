@@ -6,7 +6,7 @@ import type { Workbench } from "./harness/workbench.ts";
 const shapes = example("shapes.wat");
 const refined = shapes
   .replace("$item (ref null $shape)", () => "$item (ref $circle)")
-  .replace("$next anyref", () => "$next (ref null $node)");
+  .replace("$fill (ref null $colour)", () => "$fill nullref");
 const withShapes = { files: { "shapes.wat": shapes } };
 
 // The export hands a $box to the host, so only a closed world allows refining it.
@@ -152,4 +152,26 @@ scenario("untitled text is previewed in colour, and applied from the palette", w
   await workbench.runCommand("Wattle: Apply Preview");
   await previewClosed(workbench);
   await editor.shows(refined);
+});
+
+scenario("a preview has no inlay hints, and its source gets them back", { ...withShapes, machineSettings: { "editor.inlayHints.enabled": "on" } }, async (workbench) => {
+  const hinted = () => eventually(async () => assert.match(await workbench.editor.text(), /→ nullref/));
+  await workbench.open("shapes.wat");
+  await hinted();
+  await previewShapes(workbench);
+  await workbench.diff.left.shows(shapes);
+  await workbench.titleButton("Discard").click();
+  await hinted();
+});
+
+scenario("a preview follows wattle.toml, and can still be applied", withShapes, async (workbench) => {
+  await previewShapes(workbench);
+  workbench.writeFile("wattle.toml", 'features = ["wasm2"]\n');
+  await workbench.tab("Out of date").waitFor();
+  await previewClosed(workbench);
+  workbench.writeFile("wattle.toml", 'features = ["wasm3"]\n');
+  await workbench.tab("type-refining").waitFor();
+  await workbench.tab("Out of date").waitFor({ state: "detached" });
+  await workbench.titleButton("Apply").click();
+  await workbench.editor.shows(refined);
 });

@@ -47,6 +47,7 @@ scenario("a GC program is written from nothing, with completion", { files: { "ne
   await accept("(const", "f32.const");
   await type("2");
   await workbench.screenshot("writing");
+  assert.equal(await page.getByText("no commands").count(), 0);
   await editor.errors.waitFor({ state: "detached" });
 
   await press("Escape", "Escape"); // the snippet, and the signature that covers the lines above
@@ -60,4 +61,31 @@ scenario("a GC program is written from nothing, with completion", { files: { "ne
   await page.locator(".codelens-decoration a", { hasText: "2 references" }).click();
   await page.locator(".reference-zone-widget").waitFor();
   await workbench.screenshot("references");
+});
+
+const program = `(module
+  (type $point (struct
+    (field $x f64) (; across ;)
+    (field $y f64)))
+
+  (func $wait
+    loop $again
+      nop
+    end
+    return))`;
+
+scenario("lines indent themselves, and typed parentheses replace those that were added", { files: { "new.wat": "" } }, async (workbench) => {
+  const { editor, page } = workbench;
+  await workbench.open("new.wat");
+  await workbench.status("open world").waitFor();
+  for (const [n, line] of program.split("\n").entries()) {
+    if (n > 0) {
+      await page.keyboard.press("Enter");
+      const column = /^\s*end/.test(line) ? 7 : Math.max(line.search(/\S/), 2) + 1;
+      await workbench.status(`Ln ${n + 1}, Col ${column}`).waitFor();
+      await eventually(async () => assert.doesNotMatch(await editor.text(), / \n/));
+    }
+    await page.keyboard.type(line.trim(), { delay: 30 });
+  }
+  await editor.shows(program);
 });

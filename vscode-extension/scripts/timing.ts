@@ -1,15 +1,19 @@
-// Times typing, lenses, the view and a preview in a real VS Code: npx tsx scripts/timing.ts FILE.wat PASS
+// Times typing, lenses, the view and previews in a real VS Code: npx tsx scripts/timing.ts FILE.wat PASS [FIELD]
+// FIELD is the text of a field that can be refined, as in '(field $next', to time a preview from its hover.
 import { readFileSync } from "node:fs";
 import { scenario } from "../e2e/harness/scenario.ts";
+import type { Workbench } from "../e2e/harness/workbench.ts";
 
-const [file = "", pass = "dce"] = process.argv.slice(2);
+const [file = "", pass = "dce", field] = process.argv.slice(2);
 const text = readFileSync(file, "utf8");
+const lineOf = (offset: number) => text.slice(0, offset).split("\n").length;
 const machineSettings = {
   "editor.codeLens": true,
   "editor.inlayHints.enabled": "on",
   "editor.semanticHighlighting.enabled": true,
   "workbench.editorLargeFileConfirmation": 50,
 };
+const setup = { files: { "large.wat": text }, machineSettings };
 
 async function time(what: string, work: () => Promise<unknown>): Promise<void> {
   const start = performance.now();
@@ -17,34 +21,68 @@ async function time(what: string, work: () => Promise<unknown>): Promise<void> {
   console.log(`${what}: ${Math.round(performance.now() - start)} ms`);
 }
 
-scenario("timing", { files: { "large.wat": `;; x\n${text}` }, machineSettings }, async (workbench) => {
-  const { page, editor } = workbench;
-  page.setDefaultTimeout(300_000);
-  await workbench.open("large.wat");
-  await time("from open to the status", () => workbench.status("open world").waitFor());
-  if (text.split("\n").length < 300_000) await time("and to the lenses", () => page.locator(".codelens-decoration a", { hasText: "Preview" }).first().waitFor());
-  await time("from showing the view to every gain", () => workbench.showOptimizations());
-
-  await time("from a click to the diff's text", async () => {
-    await workbench.row(pass).click();
-    await page.locator(".monaco-diff-editor .editor.modified .view-line").first().waitFor();
-  });
-  await time("and to its colours", () => page.locator(".monaco-diff-editor :is(.line-insert, .line-delete)").first().waitFor({ state: "attached" }));
-  await workbench.screenshot("large");
-  await workbench.titleButton("Discard").click();
-
-  // The pause before each burst starts the lenses and the view, which the burst then interrupts.
-  await page.keyboard.press("ControlOrMeta+Home");
-  await editor.click(";; x");
+async function goToLine({ page }: Workbench, line: number): Promise<void> {
+  await page.keyboard.press("Control+g");
+  await page.locator(".quick-input-box input").fill(`:${line}`);
+  await page.keyboard.press("Enter");
   await page.keyboard.press("End");
+}
+
+/** Types a comment in a body. The pause before each burst starts the lenses and the view, which the burst then interrupts. */
+async function timeTyping(workbench: Workbench, condition: string): Promise<void> {
+  const { page } = workbench;
+  await goToLine(workbench, lineOf(text.indexOf("local.get", text.length / 2)));
+  await page.keyboard.type(" ;; ");
+  await page.waitForTimeout(10_000);
   const delays: number[] = [];
-  for (let key = 0; key < 60; key++) {
-    await page.waitForTimeout(key % 10 === 0 ? 1500 : 100);
+  for (let key = 0; key < 100; key++) {
+    await page.waitForTimeout(key % 10 === 0 ? 2000 : 100);
     const start = performance.now();
-    await page.keyboard.press("y");
+    await page.keyboard.press(key % 2 === 0 ? "y" : "Backspace");
     await page.evaluate("new Promise(requestAnimationFrame)");
     delays.push(Math.round(performance.now() - start));
   }
   delays.sort((a, b) => a - b);
-  console.log(`from a key to its frame: median ${delays[30]} ms, worst ${delays.at(-1)} ms`);
+  console.log(`from a key to its frame, ${condition}: median ${delays[50]} ms, 95th percentile ${delays[94]} ms, worst ${delays.at(-1)} ms`);
+}
+
+async function timePreview(workbench: Workbench, from: string, click: () => Promise<void>): Promise<void> {
+  const diff = workbench.page.locator(".monaco-diff-editor");
+  await time(`from a click in ${from} to the diff's text`, async () => {
+    await click();
+    await diff.locator(".editor.modified .view-line").first().waitFor();
+  });
+  await time("and to its colours", () => diff.locator(".line-insert, .line-delete").first().waitFor({ state: "attached" }));
+  await workbench.screenshot("large");
+  await workbench.titleButton("Discard").click();
+  await diff.waitFor({ state: "hidden" });
+}
+
+scenario("without the extension", setup, async (workbench) => {
+  await workbench.page.goto(`${workbench.page.url()}&payload=${encodeURIComponent('[["disableExtensions","true"]]')}`);
+  await workbench.open("large.wat");
+  await timeTyping(workbench, "without the extension");
+  if (await workbench.status("open world").count()) throw new Error("The extension is running.");
+});
+
+scenario("with the extension", setup, async (workbench) => {
+  const { page, editor } = workbench;
+  await workbench.open("large.wat");
+  await time("from open to the status", () => workbench.status("open world").waitFor());
+  if (lineOf(text.length) < 300_000) await time("and to the lenses", () => page.locator(".codelens-decoration a", { hasText: "Preview" }).first().waitFor());
+  if (field) {
+    await goToLine(workbench, lineOf(text.indexOf(field)));
+    const hover = await editor.hover(field, "Preview type-refining");
+    await timePreview(workbench, "a hover", () => hover.getByText("Preview type-refining").first().click());
+  }
+  await time("from showing the view to every gain", () => workbench.showOptimizations());
+  await timePreview(workbench, "the view", () => workbench.row(pass).click());
+  await timeTyping(workbench, "with lenses and the view");
+
+  await page.waitForTimeout(2000);
+  await time("from a mistake to its underline, while they work", async () => {
+    await page.keyboard.press("Home");
+    await page.keyboard.insertText("nope ");
+    await editor.errors.first().waitFor();
+  });
 });

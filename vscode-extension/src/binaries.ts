@@ -3,7 +3,7 @@ import { stat, writeFile } from "node:fs/promises";
 import path from "node:path";
 import * as vscode from "vscode";
 import { allTabs, binaryScheme, same } from "./documents.ts";
-import { messageOf, showingFailure } from "./failures.ts";
+import { messageOf, showingFailure, withoutLinks } from "./failures.ts";
 import type { Module } from "./focus.ts";
 import { Scratch } from "./programs.ts";
 import { buildRequest } from "./protocol.ts";
@@ -13,7 +13,7 @@ import type { Server } from "./server.ts";
 const largestText = 50 * 1024 * 1024;
 
 function tooLarge(what: string, command: string): string {
-  return `${what} is above 50 MB, and VS Code gives extensions nothing of such a text.\nIn a terminal, use: ${command}`;
+  return withoutLinks(`${what} is above 50 MB, and VS Code gives extensions nothing of such a text.\nIn a terminal, use: ${command}`);
 }
 
 function nameOf(uri: vscode.Uri): string {
@@ -66,10 +66,10 @@ export class Binaries implements vscode.TextDocumentContentProvider, vscode.Cust
       await writeFile(scratch.path(name), await vscode.workspace.fs.readFile(binary));
       // An invalid module is printed too, and its text then shows the errors.
       const { stdout, failure } = await scratch.attempt(this.server.program, ["print", "--fold", "--", name], largestText);
-      if (Buffer.byteLength(stdout) >= largestText) throw new Error(tooLarge(`The text of ${name}`, `wattle print ${name} -o out.wat`));
+      if (Buffer.byteLength(stdout) >= largestText) throw new Error(tooLarge(`The text of ${name}`, "wattle print FILE.wasm -o FILE.wat"));
       if (failure && !stdout) throw failure;
       return stdout;
-    }).catch((error) => `${messageOf(error).replaceAll(/^/gm, ";; ")}\n`);
+    }).catch((error) => `${messageOf(error).replaceAll(/^(wattle: )?/gm, ";; ")}\n`); // ";; wattle:" would set options
   }
 }
 
@@ -109,7 +109,7 @@ export async function build(module: Module, server: Server): Promise<void> {
   const target = await vscode.window.showSaveDialog({ defaultUri, filters: { WebAssembly: ["wasm"] } });
   if (!target) return;
   await vscode.workspace.fs.writeFile(target, binary);
-  void vscode.window.showInformationMessage(`Wrote ${nameOf(target)}: ${binary.length.toLocaleString("en")} bytes.`);
+  void vscode.window.showInformationMessage(`Wrote ${withoutLinks(nameOf(target))}: ${binary.length.toLocaleString("en")} bytes.`);
 }
 
 function withExtension(uri: vscode.Uri, extension: string): vscode.Uri {
@@ -118,7 +118,6 @@ function withExtension(uri: vscode.Uri, extension: string): vscode.Uri {
 
 async function warnIfTooLarge({ input }: vscode.Tab): Promise<void> {
   if (!(input instanceof vscode.TabInputText) || input.uri.scheme !== "file" || !/\.was?t$/i.test(input.uri.path)) return;
-  const name = nameOf(input.uri);
   const file = await stat(input.uri.fsPath).catch(() => undefined);
-  if (file && file.size > largestText) void vscode.window.showWarningMessage(tooLarge(name, `wattle check ${name}`), "OK");
+  if (file && file.size > largestText) void vscode.window.showWarningMessage(tooLarge(nameOf(input.uri), "wattle check, explain or opt"), "OK");
 }

@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
-import { type Executable, ExecuteCommandRequest, type InitializeParams, LanguageClient } from "vscode-languageclient/node";
+import { type Executable, ExecuteCommandRequest, type InitializeParams, LanguageClient, ResponseError } from "vscode-languageclient/node";
 import { lastingActions } from "./actions.ts";
 import { goToCommand, withWorkingLinks } from "./binaries.ts";
 import { documentSelector, isBinary } from "./documents.ts";
-import { showingFailure } from "./failures.ts";
+import { messageOf, showingFailure } from "./failures.ts";
+import { isCompared } from "./hints.ts";
 import type { Previews } from "./previews.ts";
 import { previewCommand } from "./protocol.ts";
 import { referenceLenses } from "./references.ts";
@@ -30,6 +31,14 @@ export function createClient(server: Executable, previews: Previews, log: vscode
 
       provideHover: async (document, position, token, next) => withWorkingLinks(document, await next(document, position, token)),
 
+      provideInlayHints: (document, range, token, next) => (isCompared(document) ? [] : next(document, range, token)),
+
+      // VS Code shows some failures itself, such as a rename's, in a notification.
+      sendRequest: (type, params, token, next) =>
+        next(type, params, token).catch((error: unknown) => {
+          throw error instanceof ResponseError ? new ResponseError(error.code, messageOf(error), error.data) : error;
+        }),
+
       // This sends its own request, since the client's would drop ContentModified without a word.
       executeCommand: (command, args) =>
         showingFailure(() =>
@@ -37,6 +46,13 @@ export function createClient(server: Executable, previews: Previews, log: vscode
             ? previews.show(args[0])
             : client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args }),
         ),
+
+      // VS Code would show "no commands" for a lens that an edit has overtaken.
+      async resolveCodeLens(lens, token, next) {
+        const resolved = (await next(lens, token)) ?? lens;
+        resolved.command ??= { title: "…", command: "" };
+        return resolved;
+      },
 
       // An edit ends the server's work on lenses. Passing on its empty answer would make the lines jump.
       async provideCodeLenses(document, token, next) {

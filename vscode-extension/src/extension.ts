@@ -5,6 +5,7 @@ import { previewBinaryenPass } from "./binaryen.ts";
 import { createClient } from "./client.ts";
 import { showingFailure } from "./failures.ts";
 import { Focus } from "./focus.ts";
+import { refreshHintsWithTabs } from "./hints.ts";
 import { Optimizations } from "./optimizations.ts";
 import { pickPass, pickPasses } from "./pick.ts";
 import { Previews } from "./previews.ts";
@@ -50,6 +51,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     vscode.workspace.registerTextDocumentContentProvider(resultScheme, results),
     ...[previews, focus, new Optimizations(server, focus), new Binaries(server)].flatMap((part) => part.listen()),
     ...showStatus(focus),
+    refreshHintsWithTabs(server),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (change.affectsConfiguration(serverPathSetting)) await server.restart();
     }),

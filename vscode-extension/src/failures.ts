@@ -1,8 +1,14 @@
 import * as vscode from "vscode";
 import { LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
 
+/** A notification turns [words](command:name) into a link that runs any command. */
+export function withoutLinks(text: string): string {
+  return text.replaceAll("](", "] (");
+}
+
+/** It may quote a module or a file's name, and is safe to show. */
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return withoutLinks(error instanceof Error ? error.message : String(error));
 }
 
 export function isMissing(error: unknown): boolean {

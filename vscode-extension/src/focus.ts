@@ -10,7 +10,7 @@ export interface Module extends ModuleStatus {
   target: Target;
 }
 
-/** Knows the module that the user is working on. While they look at a preview, that stays the same. */
+/** Knows the module that the user is working on. That stays the same while it, or a preview, is in sight. */
 export class Focus {
   module: Module | undefined;
   private place: { document: vscode.TextDocument; position: vscode.Position } | undefined;
@@ -28,16 +28,12 @@ export class Focus {
       this.move();
       update();
     };
-    const reconfigure = () => {
-      this.reconfigured = true;
-      move();
-    };
-    const options = vscode.workspace.createFileSystemWatcher("**/wattle.toml");
     return [
-      options,
-      ...[options.onDidChange, options.onDidCreate, options.onDidDelete].map((on) => on(reconfigure)),
-      vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("wattle") && reconfigure()),
-      this.server.onDidStart(reconfigure),
+      this.server.onDidReconfigure(() => {
+        this.reconfigured = true;
+        move();
+      }),
+      vscode.window.onDidChangeVisibleTextEditors(move),
       vscode.window.onDidChangeActiveTextEditor(move),
       vscode.window.onDidChangeTextEditorSelection(move),
       vscode.workspace.onDidOpenTextDocument(move), // as when its language is set
@@ -49,27 +45,28 @@ export class Focus {
   async required(): Promise<Module> {
     this.move();
     const module = await this.ask();
-    if (!module) throw new Error("Open a WebAssembly module first.");
+    if (!module) throw new Error("Open a WebAssembly module of up to 50 MB first.");
     return module;
   }
 
   private move(): void {
-    const editor = vscode.window.activeTextEditor;
-    if (editor && isChecked(editor.document)) {
-      this.place = { document: editor.document, position: editor.selection.active };
-    } else if (editor?.document.uri.scheme !== "output" && !activeResult()) {
-      this.place = undefined;
-    }
+    const visible = vscode.window.visibleTextEditors.filter(({ document }) => isChecked(document));
+    const active = visible.find((editor) => editor === vscode.window.activeTextEditor);
+    const stays = visible.length > 0 ? visible.some(({ document }) => document === this.place?.document) : activeResult();
+    if (!active && stays) return;
+    const editor = active ?? visible[0];
+    this.place = editor && { document: editor.document, position: editor.selection.active };
   }
 
   private async ask(): Promise<Module | undefined> {
     if (!this.place) return undefined;
     const { document, position } = this.place;
     const client = await this.server.running();
+    const { version } = document;
     const params = client.code2ProtocolConverter.asTextDocumentPositionParams(document, position);
     const status = await client.sendRequest(statusRequest, params);
     const target = { uri: params.textDocument.uri, module: status?.module, closedWorld: status?.closedWorld };
-    return status ? { ...status, document, version: document.version, target } : undefined;
+    return status ? { ...status, document, version, target } : undefined;
   }
 
   private async update(): Promise<void> {

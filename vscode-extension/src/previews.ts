@@ -50,11 +50,10 @@ export class Previews {
       vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
         if (contentChanges.length > 0) this.outdate((preview) => same(preview.source, document.uri));
       }),
-      vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("wattle") && this.outdate(() => true)),
+      this.server.onDidReconfigure(() => this.outdate(() => true)),
       this.server.onDidStart(() => {
         // A command means something only to the process that made it.
         for (const preview of this.open.values()) delete preview.content.apply;
-        this.outdate(() => true);
       }),
       vscode.window.onDidChangeActiveTextEditor(this.catchUpSoon),
       vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {

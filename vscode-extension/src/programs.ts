@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import * as vscode from "vscode";
+import { withoutLinks } from "./failures.ts";
 
 /** A folder of our own to run programs in, where no relative path can find a workspace's program. */
 export class Scratch {
@@ -16,7 +17,7 @@ export class Scratch {
   static async with<T>(title: string, work: (scratch: Scratch) => Promise<T>): Promise<T> {
     const folder = await mkdtemp(path.join(tmpdir(), "wattle-"));
     const controller = new AbortController();
-    const options = { title, location: vscode.ProgressLocation.Notification, cancellable: true };
+    const options = { title: withoutLinks(title), location: vscode.ProgressLocation.Notification, cancellable: true };
     try {
       return await vscode.window.withProgress(options, (_, token) => {
         token.onCancellationRequested(() => controller.abort());

@@ -32,8 +32,12 @@ export class Results implements vscode.TextDocumentContentProvider {
   }
 }
 
+export function isResultDiff(input: unknown): input is vscode.TabInputTextDiff {
+  return input instanceof vscode.TabInputTextDiff && input.modified.scheme === resultScheme;
+}
+
 /** Returns the right side of the active tab, if that is one of our diffs. */
 export function activeResult(): vscode.Uri | undefined {
   const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
-  return input instanceof vscode.TabInputTextDiff && input.modified.scheme === resultScheme ? input.modified : undefined;
+  return isResultDiff(input) ? input.modified : undefined;
 }

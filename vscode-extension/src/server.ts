@@ -20,6 +20,16 @@ export class Server {
     private readonly createClient: (executable: Executable) => LanguageClient,
   ) {}
 
+  /** Calls a listener whenever the same text may give other results. */
+  onDidReconfigure(listener: () => void): vscode.Disposable {
+    const options = vscode.workspace.createFileSystemWatcher("**/wattle.toml");
+    return vscode.Disposable.from(
+      options,
+      ...[options.onDidChange, options.onDidCreate, options.onDidDelete, this.onDidStart].map((on) => on(listener)),
+      vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("wattle") && listener()),
+    );
+  }
+
   get program(): string {
     return vscode.workspace.getConfiguration().get<string>(serverPathSetting) || path.join(this.extensionPath, bundledServer());
   }

@@ -37,7 +37,7 @@ export function scenario(name: string, setup: Setup, steps: (workbench: Workbenc
     if (setup.workspaceSettings) writeSettings(path.join(folder, ".vscode"), setup.workspaceSettings);
     server.setMachineSettings(setup.machineSettings ?? {});
 
-    const page = await browser.newPage({ viewport: { width: 1600, height: 900 } });
+    const page = await browser.newPage({ viewport: { width: 1600, height: 1000 } });
     t.after(() => page.close());
     page.setDefaultTimeout(patience);
     const workbench = new Workbench(page, folder);

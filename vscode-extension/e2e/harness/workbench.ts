@@ -85,6 +85,17 @@ export class Workbench {
     await this.row("-O").getByText(/saves|changes nothing/).waitFor(); // it is measured last
   }
 
+  async widenSideBar(by: number): Promise<void> {
+    const box = await this.page.locator(".part.sidebar").boundingBox();
+    assert.ok(box);
+    const { mouse } = this.page;
+    const [x, y] = [box.x + box.width, box.y + box.height / 2];
+    await mouse.move(x, y);
+    await mouse.down();
+    await mouse.move(x + by, y);
+    await mouse.up();
+  }
+
   /** Returns the first row of the Optimizations view that has a label. */
   row(label: string | RegExp): Locator {
     const has = this.page.locator(".label-name").getByText(label, { exact: true });
