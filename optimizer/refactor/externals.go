@@ -48,6 +48,7 @@ func (s *site) inlineExport() {
 func (s *site) imports() {
 	const moduleName, itemName, description = 1, 2, 3
 	switch inline := s.clause("import"); {
+	case len(s.Decls) == 0: // a compact import may have no items
 	case s.Kind == syntax.ImportKind && s.opens(itemName, "item"):
 		s.offer(Rewrite, "Expand the compact import", s.expandImport)
 	case s.Kind == syntax.ImportKind && s.tokens[description].Kind == syntax.Open:
