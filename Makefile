@@ -22,7 +22,7 @@ e2e: editors $(NODE_MODULES)
 	npm --prefix $(EXTENSION) run e2e
 
 # BENCH selects, as in BENCH=Peers/check. WATTLE_MODULES_DIR names a folder of .wat and .wasm files.
-BENCH ?= Peers|Editor|Requests
+BENCH ?= Peers|Server
 bench: build
 	go test ./cmd/wattle ./lsp -p 1 -run '^$$' -bench '$(BENCH)' -benchtime 3x -timeout 0
 

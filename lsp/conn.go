@@ -22,10 +22,10 @@ var ErrNoShutdown = errors.New("the client left without asking for a shutdown")
 func Serve(ctx context.Context, stream io.ReadWriteCloser, version string, log *slog.Logger) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	conn := jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(stream), jsonrpc2.WithCodec(codec{}))
+	conn := jsonrpc2.NewConn(newFrames(stream), jsonrpc2.WithCodec(codec{}))
 	s := &server{client: protocol.ClientDispatcher(conn), lifetime: ctx, exit: stop, version: version, log: log}
 	defer s.previews.clear()
-	conn.Go(ctx, s.chain(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)))
+	conn.Go(ctx, s.chain(s.opening(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler))))
 	select {
 	case <-conn.Done():
 	case <-ctx.Done():

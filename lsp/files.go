@@ -7,6 +7,9 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
@@ -108,18 +111,37 @@ func (s *server) update(f openFile) {
 	f.publisher.offer(&f)
 }
 
-func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocumentParams) error {
-	item := params.TextDocument
-	f := openFile{uri: uri.URI(strings.Clone(string(item.URI))), version: item.Version, tokens: new(sentTokens)} // a decoded string holds on to its message
+// opening decodes the message that opens a document. The protocol's own decoder would allocate seven times the text.
+func (s *server) opening(next jsonrpc2.Handler) jsonrpc2.Handler {
+	return func(ctx context.Context, req *jsonrpc2.Request) (any, error) {
+		if req.Method() != protocol.MethodTextDocumentDidOpen {
+			return next(ctx, req)
+		}
+		var params struct {
+			Item struct {
+				URI     uri.URI `json:"uri"`
+				Version int32   `json:"version"`
+				Text    string  `json:"text"`
+			} `json:"textDocument"`
+		}
+		if err := json.Unmarshal(req.Params(), &params, jsontext.AllowInvalidUTF8(true)); err != nil {
+			return nil, invalidParams(err.Error())
+		}
+		s.open(params.Item.URI, params.Item.Version, params.Item.Text)
+		return nil, nil
+	}
+}
+
+func (s *server) open(name uri.URI, version int32, text string) {
+	f := openFile{uri: name, version: version, tokens: new(sentTokens)}
 	if old := s.openFiles()[f.uri]; old != nil {
 		f.publisher, f.linting = old.publisher, old.linting
 	} else {
 		f.publisher = s.newPublisher(f.uri)
 	}
 	layers, err := s.layers(f.uri)
-	f.File, f.unreadable = file.Open(string(f.uri), s.withoutMark(&f, item.Text), layers), err
+	f.File, f.unreadable = file.Open(string(f.uri), s.withoutMark(&f, text), layers), err
 	s.update(f)
-	return nil
 }
 
 // withoutMark puts blanks in the place of a byte-order mark that a client has left in the text, so that positions hold.

@@ -79,6 +79,7 @@ func (s *server) laterLints(f *openFile, shown *lint.Report) *lint.Report {
 		return nil
 	case <-time.After(pause + time.Duration(f.Doc.Size()>>20)*perMiB):
 	}
+	defer s.foresee(f)
 	if report, err := s.allLints(f.linting.ctx, f); err == nil && !report.Equal(shown) {
 		return report
 	}

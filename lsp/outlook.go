@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -31,32 +32,75 @@ func (v view) survey(ctx context.Context, passes ...*optimizer.Pass) error {
 	return nil
 }
 
-// foresight is the work that requests have left running. It outlives edits that change no finding.
-type foresight struct {
-	sync.Mutex
-	basis  weak.Pointer[optimizer.Optimizer] // so that a closed file is not kept
-	ctx    context.Context
-	cancel func()
+// foresee starts on what a hover on a field has to wait for, until the text changes.
+func (s *server) foresee(f *openFile) {
+	if v := s.view(f, 0); f.Doc.Size() > awaitedSize {
+		go func() { _ = s.recovering(func() error { return v.survey(f.age.latest, optimizer.TypeRefining) }) }()
+	}
 }
 
-// on returns the context for work on the findings of a basis, and ends that on any other.
-func (f *foresight) on(lifetime context.Context, basis *optimizer.Optimizer) context.Context {
+// foresight is the work that requests have left running on one basis. It outlives edits that change no finding.
+type foresight struct {
+	sync.Mutex
+	basis    weak.Pointer[optimizer.Optimizer] // so that a closed file is not kept
+	ctx      context.Context
+	cancel   func()
+	analyses map[analysisKey]*analysis
+}
+
+type analysisKey struct {
+	pass             *optimizer.Pass
+	trapsNeverHappen bool
+}
+
+// analysis is that of one pass, in both worlds.
+type analysis struct {
+	done    chan struct{}
+	overdue time.Time
+	err     error
+}
+
+// analysisOf returns that of a pass, which it starts if need be. That ends the work on any other basis.
+func (s *server) analysisOf(v view, basis *optimizer.Optimizer, pass *optimizer.Pass) *analysis {
+	const moment = 50 * time.Millisecond
+	f, key := &s.foresight, analysisKey{pass, v.file.Config.TrapsNeverHappen}
 	f.Lock()
 	defer f.Unlock()
 	if f.basis.Value() != basis {
 		if f.cancel != nil {
 			f.cancel()
 		}
-		f.basis = weak.Make(basis)
-		f.ctx, f.cancel = context.WithCancel(lifetime)
+		f.basis, f.analyses = weak.Make(basis), map[analysisKey]*analysis{}
+		f.ctx, f.cancel = context.WithCancel(s.lifetime)
 	}
-	return f.ctx
+	if f.analyses[key] == nil {
+		a, ctx := &analysis{done: make(chan struct{}), overdue: time.Now().Add(moment)}, f.ctx
+		f.analyses[key] = a
+		go func() {
+			defer close(a.done)
+			a.err = s.recovering(func() error { return v.survey(ctx, pass) })
+		}()
+	}
+	return f.analyses[key]
+}
+
+// finishes waits for the analysis, unless that is overdue.
+func (a *analysis) finishes() bool {
+	select {
+	case <-a.done:
+	case <-time.After(time.Until(a.overdue)):
+	}
+	select {
+	case <-a.done:
+		return !errors.Is(a.err, context.Canceled)
+	default:
+		return false
+	}
 }
 
 // promptly reports whether the findings of passes on the module are known. In a large
-// one it waits only a moment for them, and the work goes on for the next request.
+// one it waits only for the first moment of the work, which goes on for the next request.
 func (s *server) promptly(ctx context.Context, v view, passes ...*optimizer.Pass) (known bool, err error) {
-	const moment = 50 * time.Millisecond
 	outlook, err := v.Outlook(ctx)
 	if err != nil {
 		return false, err
@@ -64,17 +108,15 @@ func (s *server) promptly(ctx context.Context, v view, passes ...*optimizer.Pass
 	if v.Snapshot.Doc.Size() <= awaitedSize {
 		return true, v.survey(ctx, passes...)
 	}
-	done, lasting := make(chan error, 1), s.foresight.on(s.lifetime, outlook.Basis)
-	go func() { done <- s.recovering(func() error { return v.survey(lasting, passes...) }) }()
-	select {
-	case err = <-done:
-	case <-ctx.Done():
-		return false, ctx.Err()
-	case <-time.After(moment):
-		return false, nil
+	var started []*analysis
+	for _, pass := range passes {
+		started = append(started, s.analysisOf(v, outlook.Basis, pass))
 	}
-	if errors.Is(err, context.Canceled) { // by a request about other text
-		return false, nil
+	for _, a := range started {
+		if !a.finishes() {
+			return false, nil
+		}
+		err = cmp.Or(err, a.err)
 	}
 	return true, err
 }

@@ -148,8 +148,11 @@ func Selections(doc *document.Document, offset int) []document.Range {
 			ranges = append(ranges, at)
 		}
 	}
+	if chunk.Broken() {
+		chunk.Field = chunk.Draft().Field
+	}
 	var innermost wasm.Span
-	for _, in := range chunk.Draft().Body.Instrs {
+	for _, in := range chunk.Body.Instrs {
 		if in.Op != wasm.OpEnd && in.Origin.Holds(uint32(offset-chunk.Offset)) && in.Origin.Start >= innermost.Start {
 			innermost = in.Origin
 		}

@@ -3,6 +3,7 @@ package symbol
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"wattle/analysis/document"
@@ -36,22 +37,39 @@ type Block struct {
 	Opener, End int // positions in Code
 }
 
-// At returns the reading of the chunk at an offset. Requests come in bursts for one place, so the last is kept.
+// At returns the reading of the chunk at an offset.
 func At(s *snapshot.Snapshot, offset int) *Reading {
-	last, chunk := snapshot.PerVersion(s, func() *atomic.Pointer[Reading] { return new(atomic.Pointer[Reading]) }), s.Doc.ChunkAt(offset)
+	chunk := s.Doc.ChunkAt(offset)
 	if chunk.Offset == offset && offset > 0 && int(chunk.Span.Start) > 0 {
 		chunk = s.Doc.ChunkAt(offset - 1) // the end of a line belongs to what is on it
 	}
-	r := last.Load()
-	if r == nil || r.Index != chunk.Index {
-		r = Read(s, chunk)
-		last.Store(r)
-	}
-	return r
+	return Read(s, chunk)
 }
 
-// Read returns the reading of a chunk.
+// kept is the reading of one version of a chunk.
+type kept struct {
+	field   *syntax.Field
+	reading func() *Reading
+}
+
+// Read returns the reading of a chunk. Requests come in bursts for one place, so that of the last large one is kept.
 func Read(s *snapshot.Snapshot, chunk document.Chunk) *Reading {
+	const large = 16 << 10
+	if len(chunk.Text) < large {
+		return read(s, chunk)
+	}
+	latest := snapshot.PerHeader(s, func() *atomic.Pointer[kept] { return new(atomic.Pointer[kept]) })
+	known := latest.Load()
+	if known == nil || known.field != chunk.Field {
+		known = &kept{chunk.Field, sync.OnceValue(func() *Reading { return read(s, chunk) })}
+		latest.Store(known)
+	}
+	r := *known.reading()
+	r.Snapshot, r.Offset = s, chunk.Offset
+	return &r
+}
+
+func read(s *snapshot.Snapshot, chunk document.Chunk) *Reading {
 	h, draft := s.Header(), chunk.Draft()
 	chunk.Field = draft.Field
 	r := &Reading{Snapshot: s, Chunk: chunk, Code: &wasm.Body{}}
@@ -61,7 +79,7 @@ func Read(s *snapshot.Snapshot, chunk document.Chunk) *Reading {
 	if owner, hasCode := h.CodeOwner(chunk.Index, chunk.Field); hasCode {
 		r.Owner, r.Code = owner, h.Resolved(chunk.Index, draft)
 	}
-	r.Mentions = appendUses(Declarations(s, chunk), s, chunk)
+	r.Mentions = slices.Grow(appendUses(Declarations(s, chunk), s, chunk), len(draft.Inner))
 	r.readLocals(draft.Inner)
 	r.readLabels(draft.Inner)
 	inOrder(r.Mentions)
@@ -192,6 +210,11 @@ func (r *Reading) Pos(offset int) uint32 { return uint32(offset - r.Offset) }
 // TokenHolding returns the token at a position, or none. Comments and annotations are trivia.
 func (r *Reading) TokenHolding(pos uint32) (held syntax.Token, inTrivia bool) {
 	gap := wasm.Span{End: uint32(len(r.Text))}
+	for n := r.mentionsUpTo(pos); n > 0 && gap.Start == 0; n-- { // reading can start at any name or index
+		if m := r.Mentions[n-1]; m.Form != Unwritten {
+			gap.Start = m.Span.Start
+		}
+	}
 	for token := range syntax.Tokens(r.Text, gap) {
 		if token.Span().Holds(pos) {
 			return token, false
@@ -227,10 +250,16 @@ func (r *Reading) Excerpt(span wasm.Span) string {
 	return string(line)
 }
 
+// mentionsUpTo counts those that start at a position or before it.
+func (r *Reading) mentionsUpTo(pos uint32) int {
+	n, _ := slices.BinarySearchFunc(r.Mentions, pos+1, func(m Mention, pos uint32) int { return cmp.Compare(m.Span.Start, pos) })
+	return n
+}
+
 // MentionAt returns the mention that holds an offset, or else one that is written and ends there.
 func (r *Reading) MentionAt(offset int) (Place, bool) {
 	pos := r.Pos(offset)
-	n, _ := slices.BinarySearchFunc(r.Mentions, pos+1, func(m Mention, pos uint32) int { return cmp.Compare(m.Span.Start, pos) })
+	n := r.mentionsUpTo(pos)
 	for n > 1 && r.Mentions[n-2].Span == r.Mentions[n-1].Span {
 		n--
 	}

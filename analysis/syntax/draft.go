@@ -39,6 +39,7 @@ func ReadDraft(text string) *Draft {
 	for mended, mends := text, 0; ; mends++ {
 		p := &Parser{draft: &Draft{}}
 		p.reset(mended)
+		p.f.Body.Instrs = make([]wasm.Instr, 0, len(text)/12) // dense code has about as many
 		if !p.attempt(p.chunk) && p.f.Kind == FuncKind && len(p.f.Body.Instrs) == 0 && mends < mostMends {
 			if at, found := p.brokenClause(); found {
 				mended = mended[:at.Start] + strings.Repeat(" ", int(at.End-at.Start)) + mended[at.End:]

@@ -4,6 +4,10 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +22,7 @@ func lspCommand() *cobra.Command {
 				io.ReadCloser
 				io.Writer
 			}{os.Stdin, os.Stdout}
+			go returnMemory()
 			if err := lsp.Serve(cmd.Context(), stdio, version, slog.New(slog.NewTextHandler(os.Stderr, nil))); err != nil {
 				complain(err)
 				return errInput
@@ -27,4 +32,21 @@ func lspCommand() *cobra.Command {
 	}
 	cmd.Flags().Bool("stdio", true, "accepted because many editors pass it")
 	return cmd
+}
+
+// returnMemory gives the system what a burst of work has left behind, once it is over. An idle heap is otherwise kept for minutes.
+func returnMemory() {
+	const burst, quiet = 8 << 20, 64 << 10
+	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	var atLastTick, atLastReturn uint64
+	for range time.Tick(500 * time.Millisecond) {
+		metrics.Read(allocated)
+		now := allocated[0].Value.Uint64()
+		if now < atLastTick+quiet && now > atLastReturn+burst {
+			runtime.GC() // the first collection only ages the pools
+			debug.FreeOSMemory()
+			atLastReturn = now
+		}
+		atLastTick = now
+	}
 }

@@ -30,7 +30,7 @@ type token struct {
 const none = -1
 
 func newField(doc *document.Document, chunk document.Chunk) *field {
-	f, parent := &field{Chunk: chunk, doc: doc}, none
+	f, parent := &field{chunk, doc, make([]token, 0, 3*len(chunk.Body.Instrs))}, none
 	for t := range syntax.Tokens(chunk.Text, chunk.Span) {
 		n := len(f.tokens)
 		f.tokens = append(f.tokens, token{t, n, parent})
