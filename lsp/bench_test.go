@@ -65,7 +65,7 @@ func BenchmarkServer(b *testing.B) {
 			compare(b, synthetic(made.module), strings.Repeat(statement, made.inside/len(statement)), (*session).typing, (*session).requests)
 		})
 	}
-	suite.BenchTexts(b, func(b *testing.B, data []byte) { compare(b, string(data), "") })
+	suite.EachText(b, func(b *testing.B, text string) { compare(b, text, "") })
 }
 
 func compare(b *testing.B, module, filler string, more ...func(*session)) {

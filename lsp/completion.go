@@ -20,7 +20,7 @@ func (s *server) Completion(ctx context.Context, params *protocol.CompletionPara
 		return reply, nil
 	}
 	m := s.mapper(f.Doc)
-	list := complete.In(f.File, m.offset(params.Position))
+	list := complete.In(ctx, f.File, m.offset(params.Position))
 	word := m.positions(list.Word)
 	for n, item := range list.Items {
 		edit := &protocol.TextEdit{Range: word, NewText: item.Text}

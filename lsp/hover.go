@@ -32,19 +32,23 @@ type hover struct {
 }
 
 func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
-	v, ok := s.viewAt(ctx, params.TextDocument.URI, params.Position)
-	if !ok {
-		return nil, nil
+	h := hover{page: page{markdown: s.can.markdown, commandLinks: s.can.commandLinks}, server: s}
+	var err error
+	if v, ok := s.viewAt(ctx, params.TextDocument.URI, params.Position); ok {
+		offset := v.offset(params.Position)
+		h.view, h.names, h.reading = v, spell.TypesOf(v.Snapshot.Header().Module), symbol.At(v.Snapshot, offset)
+		h.pos = h.reading.Pos(offset)
+		err = h.write(ctx, offset)
+	} else if c, ok := s.cursorAt(ctx, params.TextDocumentPositionParams); ok { // the export in a script's action
+		h.view, h.reading = c.view, c.reading
+		err = h.symbol(ctx, c.place.Symbol)
 	}
-	offset := v.offset(params.Position)
-	h := hover{page: page{markdown: s.can.markdown, commandLinks: s.can.commandLinks}, view: v, server: s, names: spell.TypesOf(v.Snapshot.Header().Module), reading: symbol.At(v.Snapshot, offset)}
-	h.pos = h.reading.Pos(offset)
-	if err := h.write(ctx, offset); err != nil || h.Len() == 0 {
+	if err != nil || h.Len() == 0 {
 		return nil, err
 	}
 	reply := &protocol.Hover{Contents: h.contents(s.can.hoverMarkup)}
 	if h.about != nil {
-		reply.Range = new(v.positions(*h.about))
+		reply.Range = new(h.positions(*h.about))
 	}
 	return reply, nil
 }

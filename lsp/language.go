@@ -51,7 +51,7 @@ func (s *server) advertiseLanguage(c *protocol.ServerCapabilities) {
 		c.RenameProvider = &protocol.RenameOptions{PrepareProvider: new(true)}
 	}
 	c.DocumentOnTypeFormattingProvider = protocol.DocumentOnTypeFormattingOptions{FirstTriggerCharacter: "\n"}
-	c.CompletionProvider = &protocol.CompletionOptions{TriggerCharacters: []string{"$", "(", "."}}
+	c.CompletionProvider = &protocol.CompletionOptions{TriggerCharacters: []string{"$", "(", ".", `"`}}
 	c.SignatureHelpProvider = &protocol.SignatureHelpOptions{TriggerCharacters: []string{" ", "("}, RetriggerCharacters: []string{")"}}
 	c.SemanticTokensProvider = &protocol.SemanticTokensOptions{Legend: legend, Range: yes, Full: &protocol.SemanticTokensFullDelta{Delta: new(true)}}
 }

@@ -25,8 +25,18 @@ type cursor struct {
 func (s *server) cursorAt(ctx context.Context, at protocol.TextDocumentPositionParams) (c cursor, ok bool) {
 	if c.view, ok = s.viewAt(ctx, at.TextDocument.URI, at.Position); ok {
 		c.reading, c.place, ok = symbol.Find(c.Snapshot, c.offset(at.Position))
+		return c, ok
 	}
-	return c, ok
+	l, ok := s.linkAt(ctx, at)
+	if !ok || l.Item.Space == wasm.NoSpace {
+		return c, false
+	}
+	// The export in a script's action stands for its item.
+	module, _ := l.file.ModuleAt(l.Module)
+	c.view = s.view(l.file, module)
+	c.place = symbol.Declaration(c.Snapshot, symbol.Of(l.Item))
+	c.reading, c.place.Role, c.place.Form = symbol.Read(c.Snapshot, c.place.Chunk), symbol.Refers, symbol.Unwritten
+	return c, true
 }
 
 // implied reports whether the token at the cursor only implies a use, as a load does that of its memory.
@@ -44,6 +54,9 @@ func (v view) declarations(symbols ...symbol.Symbol) (locations protocol.Locatio
 func (s *server) definition(ctx context.Context, at protocol.TextDocumentPositionParams) protocol.LocationSlice {
 	if c, ok := s.cursorAt(ctx, at); ok {
 		return protocol.LocationSlice{c.location(c.reading.Declaration(c.place.Symbol).Range())}
+	}
+	if l, ok := s.moduleNameAt(ctx, at); ok {
+		return protocol.LocationSlice{l.location(l.Declared)}
 	}
 	return nil
 }
@@ -79,12 +92,18 @@ func (s *server) References(ctx context.Context, params *protocol.ReferenceParam
 				locations = append(locations, c.location(place.Range()))
 			}
 		}
+		return append(locations, c.actions(ctx)...), nil
+	}
+	if l, ok := s.moduleNameAt(ctx, params.TextDocumentPositionParams); ok {
+		locations = l.mentions(params.Context.IncludeDeclaration)
 	}
 	return locations, nil
 }
 
 func (s *server) DocumentHighlight(ctx context.Context, params *protocol.DocumentHighlightParams) (highlights []protocol.DocumentHighlight, _ error) {
+	var inCommands []protocol.Location
 	if c, ok := s.cursorAt(ctx, params.TextDocumentPositionParams); ok {
+		inCommands = c.actions(ctx)
 		for _, place := range navigate.Nearby(c.reading, c.place.Symbol) {
 			kind := protocol.DocumentHighlightKindText
 			switch place.Role {
@@ -95,11 +114,19 @@ func (s *server) DocumentHighlight(ctx context.Context, params *protocol.Documen
 			}
 			highlights = append(highlights, protocol.DocumentHighlight{Range: c.positions(place.Range()), Kind: kind})
 		}
+	} else if l, ok := s.moduleNameAt(ctx, params.TextDocumentPositionParams); ok {
+		inCommands = l.mentions(true)
+	}
+	for _, at := range inCommands {
+		highlights = append(highlights, protocol.DocumentHighlight{Range: at.Range, Kind: protocol.DocumentHighlightKindText})
 	}
 	return highlights, nil
 }
 
 func (s *server) PrepareRename(ctx context.Context, params *protocol.PrepareRenameParams) (protocol.PrepareRenameResult, error) {
+	if l, ok := s.moduleNameAt(ctx, params.TextDocumentPositionParams); ok {
+		return &protocol.PrepareRenamePlaceholder{Range: l.positions(l.At), Placeholder: l.file.Doc.Slice(l.At)}, nil
+	}
 	c, ok := s.cursorAt(ctx, params.TextDocumentPositionParams)
 	if !ok || c.implied() || !navigate.Renamable(c.reading, c.place.Symbol) {
 		return nil, nil
@@ -112,18 +139,26 @@ func (s *server) PrepareRename(ctx context.Context, params *protocol.PrepareRena
 }
 
 func (s *server) Rename(ctx context.Context, params *protocol.RenameParams) (*protocol.WorkspaceEdit, error) {
+	if l, ok := s.moduleNameAt(ctx, params.TextDocumentPositionParams); ok {
+		edits, err := navigate.RenameModule(l.file.Doc, l.all, l.Declared, params.NewName)
+		return s.renamed(l.view, edits, err)
+	}
 	c, ok := s.cursorAt(ctx, params.TextDocumentPositionParams)
 	if !ok || c.implied() {
 		return nil, nil
 	}
 	edits, err := navigate.Rename(c.reading, c.place.Symbol, params.NewName)
-	if err != nil {
-		return nil, failed("Nothing was renamed: " + err.Error() + ".")
+	return s.renamed(c.view, edits, err)
+}
+
+func (s *server) renamed(v view, edits []document.Edit, refusal error) (*protocol.WorkspaceEdit, error) {
+	if refusal != nil {
+		return nil, failed("Nothing was renamed: " + refusal.Error() + ".")
 	}
-	if s.outdated(c.file) {
+	if s.outdated(v.file) {
 		return nil, errStale
 	}
-	return s.workspaceEdit(c.view, edits), nil
+	return s.workspaceEdit(v, edits), nil
 }
 
 var referenceLenses = lensSource{(*server).listReferenceLenses, (*server).countReferences}

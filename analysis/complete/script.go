@@ -1,9 +1,13 @@
 package complete
 
 import (
+	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"wattle/analysis/file"
+	"wattle/analysis/spell"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
 )
@@ -14,7 +18,7 @@ var (
 )
 
 // In returns the items for the word that ends at an offset of a file, with the offsets of that file.
-func In(f *file.File, offset int) List {
+func In(ctx context.Context, f *file.File, offset int) List {
 	n, inModule := f.ModuleAt(offset)
 	if inModule {
 		list := At(f.Modules[n].Snapshot, offset-f.Modules[n].Offset)
@@ -27,19 +31,48 @@ func In(f *file.File, offset int) List {
 			start = int(command.At.Start)
 		}
 	}
-	text, depth, last := f.Doc.Slice(rangeOf(start, offset)), 0, syntax.Token{}
-	for last = range syntax.Tokens(text, wasm.Span{End: uint32(len(text))}) {
-		depth += last.Nesting()
+	text := f.Doc.Slice(rangeOf(start, offset))
+	tokens, c := slices.Collect(syntax.Tokens(text, wasm.Span{End: uint32(len(text))})), completer{place: &place{}}
+	if last := len(tokens) - 1; last >= 0 && tokens[last].End == len(text) && tokens[last].Kind != syntax.Close && tokens[last].Kind != syntax.String {
+		c.word, c.afterParen, tokens = tokens[last].Word(text), tokens[last].Kind == syntax.Open, tokens[:last]
 	}
-	if last.Kind != syntax.Open || last.End < len(text) {
-		return List{}
+	c.Word = rangeOf(offset-len(c.word), offset)
+	if c.afterParen {
+		for _, word := range map[bool][]string{false: commands, true: operands}[depthAfter(text) > 1] {
+			c.add(Item{Label: word})
+		}
+		return c.List
 	}
-	c, words := completer{place: &place{word: last.Word(text)}}, commands
-	if c.Word = rangeOf(offset-len(c.word), offset); depth > 1 {
-		words = operands
+	module, n := "", len(tokens)-1
+	if n > 0 && tokens[n].Kind == syntax.ID {
+		module, n = syntax.NameOf(tokens[n].Word(text)), n-1
 	}
-	for _, word := range words {
-		c.add(Item{Label: word})
+	if n < 0 || tokens[n].Kind != syntax.Open {
+		return c.List
+	}
+	if space, ok := actionSpaces[tokens[n].Word(text)]; ok {
+		if strings.HasPrefix(c.word, `"`) && f.Doc.Slice(rangeOf(offset, min(offset+1, f.Doc.Size()))) == `"` {
+			c.Word.End++ // the editor has closed the string
+		}
+		c.action(f.Script.Instances(ctx, start+tokens[n].Start), module, space)
 	}
 	return c.List
+}
+
+var actionSpaces = map[string]wasm.Space{"invoke": wasm.FuncSpace, "get": wasm.GlobalSpace}
+
+// action adds the exports of a module, and the names of the others if none has been given.
+func (c *completer) action(instances map[string]*wasm.Module, module string, space wasm.Space) {
+	if m := instances[module]; m != nil {
+		for _, export := range m.Owners(wasm.ExportSpace) {
+			if export.Of == space {
+				c.add(Item{Label: spell.String(export.Name), Space: space})
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(instances)) {
+		if name != "" && module == "" {
+			c.add(Item{Label: spell.ID(name)})
+		}
+	}
 }

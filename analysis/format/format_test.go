@@ -94,6 +94,15 @@ func TestSpecSuiteKeepsItsMeaning(t *testing.T) {
 			t.Errorf("%s: a binary differs", s.Name)
 		}
 	}
+	t.Log(n, "scripts")
+}
+
+func TestRealModulesKeepTheirMeaning(t *testing.T) {
+	suite.EachText(t, func(t *testing.T, text string) {
+		if f := file.Open("a.wat", text, styles[len(text)%len(styles)]); !cmp.Equal(built(t, f), built(t, formatted(t, t.Name(), f))) {
+			t.Error("the binary differs")
+		}
+	})
 }
 
 func TestRandomProgramsWholeAndCutShort(t *testing.T) {

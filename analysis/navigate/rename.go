@@ -22,13 +22,13 @@ func Renamable(r *symbol.Reading, of symbol.Symbol) bool {
 // Rename returns the edits, in order, that give a symbol a name, with or without its dollar sign.
 // Uses by number stay numbers, unless the symbol had no name.
 func Rename(r *symbol.Reading, of symbol.Symbol, to string) ([]document.Edit, error) {
-	name, declaration := NameIn(strings.TrimSpace(to)), r.Declaration(of)
-	id := spell.ID(name)
+	name, err := newName(to)
+	if err != nil {
+		return nil, err
+	}
+	id, declaration := spell.ID(name), r.Declaration(of)
 	edits := naming(r, declaration, id)
-	switch {
-	case name == "":
-		return nil, errors.New("a name cannot be empty")
-	case edits == nil:
+	if edits == nil {
 		return nil, fmt.Errorf("the text has no place for a name for this %s", of.Space)
 	}
 	if err := cmp.Or(clash(r, of, name), hiddenUse(r, declaration)); err != nil {
@@ -44,6 +44,13 @@ func Rename(r *symbol.Reading, of symbol.Symbol, to string) ([]document.Edit, er
 		return nil, fmt.Errorf("with the label %s here, a branch would go to another block", id)
 	}
 	return edits, nil
+}
+
+func newName(typed string) (string, error) {
+	if name := NameIn(strings.TrimSpace(typed)); name != "" {
+		return name, nil
+	}
+	return "", errors.New("a name cannot be empty")
 }
 
 // NameIn returns the name in an identifier, or in what a user has typed for one.

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	stdbinary "encoding/binary"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -90,15 +88,7 @@ func TestRenameKeepsTheBinaryOfGeneratedModules(t *testing.T) {
 }
 
 func TestRenameKeepsTheBinaryOfRealModules(t *testing.T) {
-	if os.Getenv(suite.ModulesVariable) == "" {
-		t.Skip("real modules are optional")
-	}
-	paths, _ := filepath.Glob(filepath.Join(os.Getenv(suite.ModulesVariable), "*.wat"))
-	for _, path := range paths {
-		data, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Logf("%s: %d renames", filepath.Base(path), renameSome(t, path, snapshot.Open(string(data), wasm.Options{}), 12))
-	}
+	suite.EachText(t, func(t *testing.T, text string) {
+		t.Log(renameSome(t, t.Name(), snapshot.Open(text, wasm.Options{}), 12), "renames")
+	})
 }

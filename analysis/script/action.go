@@ -13,14 +13,20 @@ import (
 func (r *runner) action(c *syntax.Command) {
 	action := c.Action
 	v := r.find(r.instances, action.Module, c.At)
-	if v.Context == nil || snapshot.HasErrors(v.Diagnostics) {
+	if v.Context == nil {
+		return
+	}
+	export := v.Context.Export(action.Export.Name)
+	if export != nil && v.module.Form == "" && v.Context.Module.Item(export.Of, export.Target) != nil {
+		r.links = append(r.links, Link{At: rangeOf(action.Export.At), Item: wasm.Owner{Space: export.Of, Index: export.Target}, Module: int(v.module.Span.Start)})
+	}
+	if snapshot.HasErrors(v.Diagnostics) {
 		return
 	}
 	m, name, space := v.Context.Module, spell.String(action.Export.Name), wasm.GlobalSpace
 	if action.Invokes {
 		space = wasm.FuncSpace
 	}
-	export := v.Context.Export(action.Export.Name)
 	if export == nil {
 		r.report(diag.UnknownExport, action.Export.At, "the module exports nothing as %s%s", name, suggestion(m, action.Export.Name))
 		return

@@ -119,18 +119,27 @@ func (s *Script) checkBinary(ctx context.Context, m *Module) (v Verdict, err err
 
 // Diagnostics returns the problems that the script does not expect, in the order of the text.
 func (s *Script) Diagnostics(ctx context.Context) ([]snapshot.Diagnostic, error) {
-	verdicts := make([]Verdict, len(s.Modules))
-	if err := parallel.For(ctx, len(verdicts), func(_ *struct{}, n int) { verdicts[n], _ = s.Check(ctx, s.Modules[n]) }); err != nil {
+	r, err := s.follow(ctx, len(s.text))
+	if err != nil {
 		return nil, err
 	}
-	r := runner{instances: map[string]*Verdict{}, definitions: map[string]*Verdict{}}
+	slices.SortStableFunc(r.found, func(a, b snapshot.Diagnostic) int { return cmp.Compare(a.Start, b.Start) })
+	return snapshot.Capped(r.found), nil
+}
+
+// follow goes through the commands that start before an offset.
+func (s *Script) follow(ctx context.Context, end int) (*runner, error) {
+	r, verdicts := &runner{instances: map[string]binding{}, definitions: map[string]binding{}}, make([]Verdict, len(s.Modules))
+	if err := parallel.For(ctx, len(verdicts), func(_ *struct{}, n int) { verdicts[n], _ = s.Check(ctx, s.Modules[n]) }); err != nil {
+		return r, err
+	}
 	for _, problem := range s.Problems {
 		r.report(problem.Code, problem.At.Span, "%s", problem.Message)
 	}
-	for n := range s.Commands {
+	for n := 0; n < len(s.Commands) && int(s.Commands[n].At.Start) < end; n++ {
 		switch c := &s.Commands[n]; {
 		case c.Module != nil:
-			r.module(c, &verdicts[0])
+			r.module(c, verdicts[0])
 			verdicts = verdicts[1:]
 		case c.Action != nil:
 			r.action(c)
@@ -140,29 +149,37 @@ func (s *Script) Diagnostics(ctx context.Context) ([]snapshot.Diagnostic, error)
 			r.instantiate(c)
 		}
 	}
-	slices.SortStableFunc(r.found, func(a, b snapshot.Diagnostic) int { return cmp.Compare(a.Start, b.Start) })
-	return snapshot.Capped(r.found), nil
+	return r, nil
 }
 
 // runner follows the commands in order. The name "" is that of the latest module.
 type runner struct {
-	instances, definitions map[string]*Verdict
+	instances, definitions map[string]binding
 	found                  []snapshot.Diagnostic
+	links                  []Link
+}
+
+// binding is the module that a name stands for, and where it was given that name.
+type binding struct {
+	Verdict
+	module   *syntax.ScriptModule
+	declared wasm.Span
 }
 
 func (r *runner) report(code diag.Code, at wasm.Span, format string, args ...any) {
 	r.found = append(r.found, snapshot.NewDiagnostic(rangeOf(at), code, fmt.Sprintf(format, args...)))
 }
 
-func (r *runner) module(c *syntax.Command, v *Verdict) {
+func (r *runner) module(c *syntax.Command, v Verdict) {
 	expected := c.Expects()
 	if expected == "" {
 		if r.found = append(r.found, v.Diagnostics...); c.Keyword != "" {
 			return
 		}
+		r.link(c.Module.Named, c.Module.At)
 		for _, name := range []string{"", c.Module.Name} {
-			if r.definitions[name] = v; c.Module.Definition.Empty() {
-				r.instances[name] = v
+			if r.definitions[name] = (binding{v, c.Module, c.Module.At}); c.Module.Definition.Empty() {
+				r.instances[name] = r.definitions[name]
 			}
 		}
 		return
@@ -179,23 +196,26 @@ func (r *runner) module(c *syntax.Command, v *Verdict) {
 }
 
 func (r *runner) instantiate(c *syntax.Command) {
-	if c.Of.Name == "" && r.definitions[c.Instance.Name] != nil {
+	if _, defined := r.definitions[c.Instance.Name]; c.Of.Name == "" && defined {
 		c = &syntax.Command{Keyword: c.Keyword, Of: c.Instance}
 	}
-	if v := r.find(r.definitions, c.Of, c.At); c.Keyword == "" {
-		r.instances[""], r.instances[c.Instance.Name] = v, v
+	r.link(c.Instance, c.Instance.At)
+	if b := r.find(r.definitions, c.Of, c.At); c.Keyword == "" {
+		b.declared = c.Instance.At
+		r.instances[""], r.instances[c.Instance.Name] = b, b
 	}
 }
 
 // find returns a module that a command names. It has no context if there is none.
-func (r *runner) find(modules map[string]*Verdict, name syntax.Named, command wasm.Span) *Verdict {
-	switch v := modules[name.Name]; {
-	case v != nil:
-		return v
+func (r *runner) find(modules map[string]binding, name syntax.Named, command wasm.Span) binding {
+	switch b, known := modules[name.Name]; {
+	case known:
+		r.link(name, b.declared)
+		return b
 	case name.Name == "":
 		r.report(diag.UndefinedName, command, "no module comes before this command")
 	default:
 		r.report(diag.UndefinedName, name.At, "no module before this command has that name")
 	}
-	return &Verdict{}
+	return binding{}
 }

@@ -9,8 +9,7 @@ import (
 )
 
 func BenchmarkCheck(b *testing.B) {
-	suite.BenchTexts(b, func(b *testing.B, data []byte) {
-		text := string(data)
+	suite.EachText(b, func(b *testing.B, text string) {
 		b.SetBytes(int64(len(text)))
 		b.ReportAllocs()
 		for b.Loop() {

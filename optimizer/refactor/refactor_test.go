@@ -34,8 +34,7 @@ type trial struct {
 }
 
 // selections yields cursors, and ranges from a token to one a little later in the same parentheses.
-func selections(s *snapshot.Snapshot, random *rand.Rand) (ranges []document.Range) {
-	text := s.Doc.Text()
+func selections(text string, random *rand.Rand) (ranges []document.Range) {
 	tokens := slices.Collect(syntax.Tokens(text, wasm.Span{End: uint32(len(text))}))
 	for range min(len(tokens)/2, *places*(1+len(tokens)/2000)) {
 		first := random.IntN(len(tokens))
@@ -71,7 +70,7 @@ func countComments(text string) int { return strings.Count(text, ";;") + strings
 func tryAll(t *testing.T, place string, s *snapshot.Snapshot, visit func(title, text string)) {
 	t.Helper()
 	seen := map[string]bool{}
-	for _, at := range selections(s, rand.New(rand.NewPCG(uint64(s.Doc.Size()), 0))) {
+	for _, at := range selections(s.Doc.Text(), rand.New(rand.NewPCG(uint64(s.Doc.Size()), 0))) {
 		for _, action := range refactor.At(s, at) {
 			title := fmt.Sprintf("%s: %s at %q, line %d", place, action.Title, s.Doc.Slice(document.Range{Start: at.Start, End: min(at.End+20, s.Doc.Size())}), s.Doc.LineOf(at.Start)+1)
 			edits, err := action.Edits(t.Context())
@@ -149,6 +148,37 @@ func TestSpecModulesStayValidAndBehaveTheSame(t *testing.T) {
 		}
 	}
 	compare(t, slices.DeleteFunc(trials, func(tr *trial) bool { return tr.Calls == nil || len(tr.Binaries) == 1 }), 300)
+}
+
+// refactorMany applies actions one after another, in some fields of a module of any size.
+func refactorMany(t *testing.T, s *snapshot.Snapshot) (_ *snapshot.Snapshot, applied int) {
+	random := rand.New(rand.NewPCG(uint64(s.Doc.Size()), 0))
+	for range 10 * *places {
+		chunk := s.Doc.ChunkAt(random.IntN(s.Doc.Size()))
+		var actions []refactor.Action
+		ranges := selections(chunk.Text, random)
+		for _, at := range ranges[:min(len(ranges), 20)] {
+			actions = append(actions, refactor.At(s, at.Shift(chunk.Offset))...)
+		}
+		if len(actions) == 0 {
+			continue
+		}
+		action := actions[random.IntN(len(actions))]
+		switch edits, err := action.Edits(t.Context()); {
+		case err == nil:
+			s, applied = s.Edit(s.Doc.Joined(edits)), applied+1
+		case !errors.Is(err, refactor.ErrTypesChange):
+			t.Errorf("%s, in the field on line %d: %v", action.Title, s.Doc.LineOf(chunk.Offset)+1, err)
+		}
+	}
+	return s, applied
+}
+
+func TestRealModulesStayValid(t *testing.T) {
+	suite.EachText(t, func(t *testing.T, text string) {
+		s, applied := refactorMany(t, snapshot.Open(text, wasm.Options{}))
+		t.Log(applied, "refactorings give a binary of", len(build(t, s)), "bytes")
+	})
 }
 
 func converted(t *testing.T, s *snapshot.Snapshot, pass *optimizer.Pass) *snapshot.Snapshot {
