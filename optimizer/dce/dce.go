@@ -40,17 +40,29 @@ type sweeper struct {
 type frame struct {
 	opener   int32
 	height   int
+	bottom   int32 // the instruction that gave the deepest value and no other, or else none
 	finishes bool
+}
+
+// push notes the results of an instruction.
+func (f *frame) push(at int32, results int) {
+	if f.height == 0 {
+		if f.bottom = at; results != 1 {
+			f.bottom = none
+		}
+	}
+	f.height += results
 }
 
 // deadEnd is a block that never finishes, and so is now the last thing in its arm.
 type deadEnd struct {
 	opener, end int32 // end is that of the arm
-	alone       bool  // nothing else is on the stack
+	alone       bool  // nothing else is on the stack, once spare is dropped
+	spare       int32 // the instruction that gave the one value there, or none
 	trap        bool  // an unreachable follows it already, and is all that does
 }
 
-const function = -1
+const function, none = -1, -1
 
 func (s *sweeper) top() *frame { return &s.frames[len(s.frames)-1] }
 
@@ -66,24 +78,25 @@ func (s *sweeper) sweep() {
 			}
 		}
 		f := s.top()
-		f.height += len(trace.Results(at)) - len(trace.Operands(at))
+		f.height -= len(trace.Operands(at))
 		switch {
 		case s.unwrapTrap(at):
 			at, dead = s.remove(trace.End(at)+1)-1, true
 		case in.Op.Opens():
-			f.height -= len(trace.Results(at))
-			s.frames = append(s.frames, frame{opener: at, height: len(trace.Results(at))})
+			s.frames = append(s.frames, frame{opener: at, height: len(trace.Results(at)), bottom: none})
 		case in.Op.Continues():
-			f.finishes, f.height, dead = f.finishes || !dead, len(trace.Results(at)), false
+			f.finishes, f.height, f.bottom, dead = f.finishes || !dead, len(trace.Results(at)), none, false
 		case in.Op.Closes():
 			s.frames = s.frames[:len(s.frames)-1]
 			if dead = dead && !f.finishes && f.opener != function && s.hasEveryArm(f.opener, at); dead {
 				at = s.afterBlock(f.opener, at) - 1
 			} else if len(s.frames) > 0 {
-				s.top().height += len(trace.Results(at))
+				s.top().push(at, len(trace.Results(at)))
 			}
 		case repair.Diverges(*in):
 			at, dead = s.remove(at+1)-1, true
+		default:
+			f.push(at, len(trace.Results(at)))
 		}
 	}
 }
@@ -135,7 +148,10 @@ func (s *sweeper) remove(first int32) int32 {
 }
 
 func (s *sweeper) afterBlock(opener, end int32) (armEnd int32) {
-	d := deadEnd{opener: opener, alone: s.top().height == 0, trap: s.Body.Instrs[end+1].Op == wasm.OpUnreachable}
+	d := deadEnd{opener: opener, alone: s.top().height == 0, spare: none, trap: s.Body.Instrs[end+1].Op == wasm.OpUnreachable}
+	if f := s.top(); f.height == 1 && f.bottom != none && !d.trap { // a drop is no larger than the unreachable that it saves
+		d.alone, d.spare = true, f.bottom
+	}
 	if d.end = end + 1; d.trap {
 		d.end++
 	}
@@ -160,7 +176,9 @@ func (s *sweeper) fit() {
 			if !fits && d.alone && s.canTake(block, want) {
 				fits, retyped[d.opener], s.Edit(d.opener).A = true, want, uint32(append(slices.Clip(want), wasm.Void)[0])
 			}
-			if fits && d.trap {
+			if fits && d.spare != none {
+				s.After(d.spare, repair.Drop)
+			} else if fits && d.trap {
 				s.Delete(end+1, end+1)
 				s.Counts[0].N++
 			} else if !fits && !d.trap {

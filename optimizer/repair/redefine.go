@@ -17,8 +17,12 @@ import (
 // Types keep their order and their groups where they can. A group that is now
 // needed earlier moves up, groups that now need each other become one, and a
 // group that would equal another gets an unused type, a brand, to tell it apart.
-func Redefine(before *validate.Context, m *wasm.Module) *wasm.Module {
-	r := regrouper{Module: m, before: before, oldGroups: slices.Clone(before.Module.Groups), names: namesIn(m)}
+// Each of the joined groups becomes one with the next.
+func Redefine(before *validate.Context, m *wasm.Module, joined ...int) *wasm.Module {
+	r := regrouper{Module: m, before: before, ties: map[int][]int{}, oldGroups: slices.Clone(before.Module.Groups), names: namesIn(m)}
+	for _, g := range joined {
+		r.ties[g], r.ties[g+1] = append(r.ties[g], g+1), append(r.ties[g+1], g)
+	}
 	r.groupOf = make([]int, len(m.Types))
 	for i := len(before.Module.Types); i < len(m.Types); i++ {
 		r.oldGroups = append(r.oldGroups, []wasm.Index{wasm.Index(i)})
@@ -56,6 +60,7 @@ type regrouper struct {
 	before    *validate.Context
 	oldGroups [][]wasm.Index // and one for each new type
 	groupOf   []int
+	ties      map[int][]int // the groups that each is to be one with
 	names     typeNames
 }
 
@@ -114,6 +119,7 @@ func (r *regrouper) shortenMerges() {
 // representative says which declaration a mention stands for.
 func (r *regrouper) components(representative func(wasm.Index) wasm.Index) [][]int {
 	return StronglyConnected(len(r.oldGroups), func(group int) (needed []int) {
+		needed = append(needed, r.ties[group]...)
 		for _, member := range r.oldGroups[group] {
 			if !r.gone(member) {
 				for mentioned := range r.Types[member].Mentions {

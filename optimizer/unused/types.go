@@ -75,24 +75,37 @@ func (f *types) completeGroups(reach func(wasm.Index)) {
 	}
 }
 
-// remove takes the unused types away. A group that then needs a brand keeps one of its own types instead.
+// remove takes the unused types away. A group that would then need a brand joins the next, or else keeps one of its own types.
 func (f *types) remove() {
+	var joined []int
 	for {
 		m := f.Module.Clone()
 		for i := range m.Types {
 			m.Types[i].Removed = !f.used[f.Module.Declaration(wasm.Index(i))] && m.Types[i].Kind != wasm.TupleKind
 		}
-		f.after = repair.Redefine(f.Context, m)
-		kept := false
+		f.after = repair.Redefine(f.Context, m, joined...)
+		again := false
 		for _, group := range f.after.Groups {
-			if len(group) > 0 && int(group[len(group)-1]) >= len(f.used) {
-				kept = f.keepAsBrand(group[0]) || kept
+			if len(group) == 0 || int(group[len(group)-1]) < len(f.used) {
+				continue
+			}
+			if g, _ := f.Types.Group(group[0]); f.canJoin(g) && f.canJoin(g+1) && !slices.Contains(joined, g) {
+				joined, again = append(joined, g), true
+			} else {
+				again = f.keepAsBrand(group[0]) || again
 			}
 		}
-		if !kept {
+		if !again {
 			return
 		}
 	}
+}
+
+// canJoin reports whether a group is private, is written out, and stays.
+func (f *types) canJoin(g int) bool {
+	return g < len(f.Module.Groups) && slices.ContainsFunc(f.Module.Groups[g], func(i wasm.Index) bool {
+		return f.used[i] && !f.Module.Types[i].Implicit && f.Types.Canonical(i) == i && !f.visibility.Public(i)
+	})
 }
 
 func (f *types) keepAsBrand(member wasm.Index) bool {
