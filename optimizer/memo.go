@@ -32,12 +32,3 @@ func (m *memo[K, V]) get(ctx context.Context, key K, compute func() (V, error)) 
 	}
 	return c.value, nil
 }
-
-// keep forgets every value whose key is not wanted.
-func (m *memo[K, V]) keep(wanted func(K) bool) {
-	for key := range m.cells.Range {
-		if !wanted(key.(K)) {
-			m.cells.Delete(key)
-		}
-	}
-}

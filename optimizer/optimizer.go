@@ -68,7 +68,7 @@ func (o *Optimizer) summarized(ctx context.Context) (*program.Program, error) {
 			return nil, err
 		}
 		if o.Snapshot == nil {
-			return p.Summarized(ctx)
+			return p.Summarized(ctx, nil)
 		}
 		summarized := *p
 		summarized.Summaries, err = o.Snapshot.Summaries(ctx)

@@ -63,7 +63,7 @@ func (o *Outcome) Text(ctx context.Context) (*Text, error) {
 	text, options := &Text{Edits: render.Edits(s, p)}, s.Options
 	text.Text = s.Doc.Applied(text.Edits)
 	options.Profile, options.Features = p.Profile, options.Features|p.Proposals // a pass may remove a proposal's last use
-	if err := verifyText(ctx, p, text.Text, options); err != nil {
+	if err := verifyText(ctx, p, s.Reopen(text.Text, options)); err != nil {
 		return nil, internal(ctx, err)
 	}
 	return text, nil
@@ -95,11 +95,20 @@ func (o *Outcome) printed(ctx context.Context) (*Text, error) {
 	return &Text{Text: result.Text}, nil
 }
 
+// Packs reports whether a binary of the outcome has its types in a new order. That is so after a pass
+// has changed the module, and after one whose job it is, unless that alone would cost a section.
+func (o *Outcome) Packs() bool {
+	return slices.ContainsFunc(o.Steps, func(s Step) bool {
+		tidies := s.Pass == RemoveUnusedTypes || s.measured // by -O
+		return s.Pass.HeedsWorld() && !s.Tally.Empty() || tidies && (o.Changed() || !slices.ContainsFunc(o.After.Module.Customs, wasm.Custom.HoldsOffsets))
+	})
+}
+
 // Binary returns the outcome in the binary format, which has no dialects.
 func (o *Outcome) Binary(ctx context.Context) ([]byte, error) {
 	p := o.final()
-	data, err := o.encode(ctx, p, slices.ContainsFunc(o.Steps, func(s Step) bool { return !s.Tally.Empty() && s.Pass.Kind != Conversion }))
-	if err != nil || !o.Changed() && !isDialect(p) {
+	data, err := o.encode(ctx, p, o.Packs())
+	if err != nil || !o.Changed() && !o.Packs() && !isDialect(p) {
 		return data, err
 	}
 	if err := verifyBinary(ctx, data, wasm.Options{Features: p.Proposals}); err != nil {

@@ -16,10 +16,9 @@ func pipeline() []*Pass {
 // optimize runs the pipeline while it gains, and keeps only the steps that do not make the binary larger.
 func (o *Outcome) optimize(ctx context.Context) error {
 	const mostRounds = 8
-	size, err := o.size(ctx, o.After)
+	size, err := o.size(ctx, o.After, true)
 	passes, first, idle := pipeline(), len(o.Steps), 0
 	for n := 0; err == nil && idle < len(passes) && n < mostRounds*len(passes); n++ {
-		o.summaries.keep(func(v *program.Version) bool { return v == o.After.Version })
 		trial := *o
 		trial.Steps = nil
 		if err := trial.apply(ctx, passes[n%len(passes)]); err != nil {
@@ -30,7 +29,7 @@ func (o *Outcome) optimize(ctx context.Context) error {
 			continue
 		}
 		var smaller int
-		if smaller, err = o.size(ctx, trial.After); err != nil || smaller > size {
+		if smaller, err = o.size(ctx, trial.After, true); err != nil || smaller > size {
 			continue
 		}
 		step.saved, step.measured, step.Before, step.After = size-smaller, true, nil, nil
@@ -48,8 +47,8 @@ func (o *Outcome) optimize(ctx context.Context) error {
 }
 
 // size returns that of a program's binary. The types of one that came from text stay in their order, as for build.
-func (o *Outcome) size(ctx context.Context, p *program.Program) (int, error) {
-	data, err := o.encode(ctx, p, o.optimizer.Snapshot == nil)
+func (o *Outcome) size(ctx context.Context, p *program.Program, packed bool) (int, error) {
+	data, err := o.encode(ctx, p, packed && o.optimizer.Snapshot == nil)
 	return len(data), err
 }
 
@@ -59,11 +58,11 @@ func (o *Outcome) Saved(ctx context.Context, n int) (int, error) {
 	if step.measured || step.Tally.Empty() {
 		return step.saved, nil
 	}
-	before, err := o.size(ctx, step.Before)
+	before, err := o.size(ctx, step.Before, o.Packs())
 	if err != nil {
 		return 0, err
 	}
-	after, err := o.size(ctx, step.After)
+	after, err := o.size(ctx, step.After, o.Packs())
 	return before - after, err
 }
 

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"iter"
 	"math/rand/v2"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"wattle/analysis/facts"
 	"wattle/analysis/snapshot"
 	"wattle/analysis/wasm"
 	"wattle/internal/generate"
@@ -134,5 +136,31 @@ func TestLaterPassesSkipARemovedType(t *testing.T) {
 	result := apply(t, snapshot.Open(text, wasm.Options{}), program.Assumptions{}, optimizer.RemoveUnusedTypes, optimizer.TypeRefining)
 	if strings.Contains(result, "anyref") {
 		t.Error(result)
+	}
+}
+
+func TestKeptSummariesEqualNewOnes(t *testing.T) {
+	kept := 0
+	for _, seed := range chosenSeeds() {
+		p := generate.NewProgram(seed, true)
+		o := optimizer.New(snapshot.Open(p.Text, p.Options))
+		for name, passes := range passLists(seed) {
+			outcome, err := o.Run(t.Context(), passes, program.Assumptions{ClosedWorld: true})
+			if err != nil {
+				t.Fatal(err)
+			}
+			before, _ := outcome.Before.Summarized(t.Context(), nil)
+			fresh, _ := outcome.After.Summarized(t.Context(), nil)
+			carried, _ := outcome.After.Summarized(t.Context(), before)
+			if !reflect.DeepEqual(fresh.Summaries, carried.Summaries) {
+				t.Errorf("seed %d, %s: a summary was kept that no longer holds", seed, name)
+			}
+			if outcome.Changed() && slices.ContainsFunc(carried.Summaries, func(code facts.Code) bool { return slices.Contains(before.Summaries, code) }) {
+				kept++
+			}
+		}
+	}
+	if kept < int(*seeds) {
+		t.Errorf("only %d outcomes kept a summary", kept)
 	}
 }

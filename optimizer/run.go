@@ -2,6 +2,7 @@ package optimizer
 
 import (
 	"context"
+	"sync/atomic"
 
 	"wattle/optimizer/convert"
 	"wattle/optimizer/program"
@@ -36,7 +37,7 @@ type Outcome struct {
 
 	optimizer   *Optimizer
 	assumptions program.Assumptions
-	summaries   *memo[*program.Version, *program.Program]
+	latest      *atomic.Pointer[program.Program] // that was summarized
 	encoded     *memo[encoding, []byte]
 }
 
@@ -49,7 +50,7 @@ func (o *Optimizer) Run(ctx context.Context, passes []*Pass, assumptions program
 	if err != nil {
 		return nil, err
 	}
-	out := &Outcome{nil, original, original, o, assumptions, new(memo[*program.Version, *program.Program]), new(memo[encoding, []byte])}
+	out := &Outcome{nil, original, original, o, assumptions, new(atomic.Pointer[program.Program]), new(memo[encoding, []byte])}
 	for _, pass := range passes {
 		if pass == Optimize {
 			err = out.optimize(ctx)
@@ -99,21 +100,29 @@ func (o *Outcome) apply(ctx context.Context, pass *Pass) error {
 }
 
 func (o *Outcome) analyze(ctx context.Context, pass *Pass) (_ Findings, err error) {
-	if !o.Changed() {
-		return o.optimizer.Findings(ctx, pass, o.assumptions)
-	}
 	p := o.After
 	if pass.Kind == OnModule {
 		if p, err = o.summarized(ctx, p); err != nil {
 			return nil, err
 		}
 	}
+	if !o.Changed() {
+		return o.optimizer.Findings(ctx, pass, o.assumptions)
+	}
 	return pass.analyze(ctx, p, o.assumptions), ctx.Err()
 }
 
-func (o *Outcome) summarized(ctx context.Context, p *program.Program) (*program.Program, error) {
-	if p.Version == o.Before.Version {
-		return o.optimizer.summarized(ctx)
+func (o *Outcome) summarized(ctx context.Context, p *program.Program) (_ *program.Program, err error) {
+	switch latest := o.latest.Load(); {
+	case latest != nil && latest.Version == p.Version:
+		return latest, nil
+	case p.Version == o.Before.Version:
+		p, err = o.optimizer.summarized(ctx)
+	default:
+		p, err = p.Summarized(ctx, latest)
 	}
-	return o.summaries.get(ctx, p.Version, func() (*program.Program, error) { return p.Summarized(ctx) })
+	if err == nil {
+		o.latest.Store(p)
+	}
+	return p, err
 }

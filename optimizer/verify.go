@@ -42,8 +42,7 @@ func verifyIdentity(before, after *program.Program) error {
 }
 
 // verifyText reads edited text back. It must be valid, and must say what the passes meant.
-func verifyText(ctx context.Context, meant *program.Program, text string, options wasm.Options) error {
-	after := snapshot.Open(text, options)
+func verifyText(ctx context.Context, meant *program.Program, after *snapshot.Snapshot) error {
 	diagnostics, err := after.Diagnostics(ctx)
 	if err != nil {
 		return err

@@ -10,21 +10,12 @@ import (
 	"wattle/analysis/wasm"
 )
 
-// Lowerer resolves the bodies of fields one after another, reusing its memory.
-type Lowerer struct {
-	indices []wasm.Index
-	body    wasm.Body
-}
+// Indices are what the references of a field mean.
+type Indices []wasm.Index
 
-// Lower returns a field's body with its indices resolved, which holds until the
-// next call, and the field's errors of syntax and naming. The body is nil if a
-// syntax error leaves nothing to validate.
-func (l *Lowerer) Lower(h *Header, chunk int, f *syntax.Field) (*wasm.Body, diag.List) {
-	return l.LowerInto(&l.body, h, chunk, f)
-}
-
-// LowerInto is Lower with the caller's memory for the body.
-func (l *Lowerer) LowerInto(body *wasm.Body, h *Header, chunk int, f *syntax.Field) (*wasm.Body, diag.List) {
+// Bind resolves the references of a field into the memory of some indices, and returns
+// the field's errors of syntax and naming. It reports false if they leave nothing to validate.
+func (h *Header) Bind(indices *Indices, chunk int, f *syntax.Field) (_ diag.List, ok bool) {
 	if chunk >= h.layout.end {
 		var problems diag.List
 		if f.Kind == syntax.ModuleKind {
@@ -32,26 +23,26 @@ func (l *Lowerer) LowerInto(body *wasm.Body, h *Header, chunk int, f *syntax.Fie
 		} else if chunk == h.layout.end {
 			problems.Add(diag.UnexpectedToken, wasm.Owner{}.At(f.Keyword()), "this is outside the module, which the `)` before it closes")
 		}
-		return nil, problems
+		return problems, false
 	}
 	if f.Broken() {
-		return nil, f.Explained()
+		return f.Explained(), false
 	}
 	r := reporter{Header: h, chunk: chunk, f: f}
 	if h.layout.check(chunk, f, &r.problems); r.problems != nil {
-		return nil, r.problems
+		return r.problems, false
 	}
 	r.declarations()
-	l.indices = l.indices[:0]
+	resolved := (*indices)[:0]
 	for n := range f.Refs {
 		var index wasm.Index
 		ref := &f.Refs[n]
 		if ref.Space == wasm.FieldSpace {
-			index = h.resolveField(l.indices[n-1], f, ref)
+			index = h.resolveField(resolved[n-1], f, ref)
 		} else {
 			index = h.Resolve(chunk, f, n)
 		}
-		if l.indices = append(l.indices, index); index == wasm.Unresolved {
+		if resolved = append(resolved, index); index == wasm.Unresolved {
 			r.unresolved(n)
 		} else if h.IsMadeUp(ref, index) {
 			at := wasm.Owner{}.At(ref.Span)
@@ -59,17 +50,22 @@ func (l *Lowerer) LowerInto(body *wasm.Body, h *Header, chunk int, f *syntax.Fie
 				Remedy(diag.Replace, at, spell.NameOr("", index)).Tolerated = true
 		}
 	}
+	*indices = resolved
+	return r.problems, true
+}
+
+// Lower puts a field's code into body, with the indices that Bind gave.
+func (h *Header) Lower(body *wasm.Body, indices Indices, chunk int, f *syntax.Field) {
 	body.Set(&f.Body)
 	wasm.Mapper(func(_ wasm.Space, i wasm.Index) wasm.Index {
 		if n, symbolic := syntax.RefOf(i); symbolic {
-			return l.indices[n]
+			return indices[n]
 		}
 		return i
 	}).Body(body)
-	for i := range body.Names {
-		body.Names[i].Index += wasm.Index(h.UnwrittenParams(chunk, f))
+	for i, shift := 0, h.UnwrittenParams(chunk, f); shift > 0 && i < len(body.Names); i++ {
+		body.Names[i].Index += wasm.Index(shift)
 	}
-	return body, r.problems
 }
 
 // UnwrittenParams counts the parameters of a function that only its type index gives.

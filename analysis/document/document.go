@@ -43,7 +43,18 @@ type Edit struct {
 }
 
 // Open splits and parses text, which must not exceed MaxSize.
-func Open(text string) *Document {
+func Open(text string) *Document { return open(text, nil) }
+
+// Reopen is Open, but it parses only the chunks that d does not have.
+func (d *Document) Reopen(text string) *Document {
+	parsed := make(map[string]*syntax.Field, d.Len())
+	for _, field := range d.Fields() {
+		parsed[field.Text] = field
+	}
+	return open(text, parsed)
+}
+
+func open(text string, parsed map[string]*syntax.Field) *Document {
 	splitter, start, started := syntax.NewSplitter(text), 0, false
 	return &Document{build(parse(func() (*piece, bool) {
 		if started && start == len(text) {
@@ -51,7 +62,7 @@ func Open(text string) *Document {
 		}
 		cut := splitter.Next(start)
 		next := newPiece(text, start, cut)
-		start, started = cut.End, true
+		next.field, start, started = parsed[next.text], cut.End, true
 		return next, true
 	}))}
 }
@@ -149,7 +160,7 @@ func (d *Document) From(first Chunk) func(yield func(Chunk) bool) {
 		next := first
 		d.root.from(first.Index, func(l *leaf) bool {
 			chunk := Chunk{l.field, next.Index, next.Offset}
-			next.Index, next.Offset = chunk.Index+1, chunk.End()
+			next.Index, next.Offset = chunk.Index+1, chunk.Offset+int(l.own.bytes)
 			return yield(chunk)
 		})
 	}
@@ -157,6 +168,15 @@ func (d *Document) From(first Chunk) func(yield func(Chunk) bool) {
 
 // Chunks yields every chunk.
 func (d *Document) Chunks(yield func(Chunk) bool) { d.From(Chunk{})(yield) }
+
+// Fields lists every chunk, without its place.
+func (d *Document) Fields() []*syntax.Field {
+	fields := make([]*syntax.Field, 0, d.Len())
+	for chunk := range d.Chunks {
+		fields = append(fields, chunk.Field)
+	}
+	return fields
+}
 
 // Slice returns the text in a range.
 func (d *Document) Slice(r Range) string {

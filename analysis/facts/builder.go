@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"wattle/analysis/slab"
 	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
 )
@@ -21,6 +22,18 @@ type Builder struct {
 	guards  []int32 // for each instruction
 	seen    seen
 	flows   *flows // nil unless values are followed through locals and calls
+	slabs   slabs
+}
+
+type slabs struct {
+	summaries slab.Of[Summary]
+	writes    slab.Of[Write]
+	nodes     slab.Of[Node]
+	values    slab.Of[Value]
+	feeds     slab.Of[Feed]
+	uses      slab.Of[TypeUse]
+	refs      slab.Of[Ref]
+	guards    slab.Of[Guard]
 }
 
 // Summarize returns the summary of a body in a valid module.
@@ -46,13 +59,13 @@ func (b *Builder) finish() *Summary {
 	for n := 0; n < len(b.summary.Nodes); n++ { // finding inputs adds nodes
 		b.findInputs(n)
 	}
-	s := b.summary
-	s.Writes, s.Nodes, s.Inputs, s.Feeds = owned(s.Writes), owned(s.Nodes), owned(s.Inputs), owned(s.Feeds)
-	s.Uses, s.Refs, s.Guards = owned(s.Uses), owned(s.Refs), owned(s.Guards)
-	return &s
+	m := &b.slabs
+	s := m.summaries.New(&b.summary)
+	s.Writes, s.Nodes, s.Inputs, s.Feeds = m.writes.Clone(s.Writes), m.nodes.Clone(s.Nodes), m.values.Clone(s.Inputs), m.feeds.Clone(s.Feeds)
+	s.Uses, s.Refs, s.Guards = m.uses.Clone(s.Uses), m.refs.Clone(s.Refs), m.guards.Clone(s.Guards)
+	s.Lenient = len(b.trace.Leniencies) > 0
+	return s
 }
-
-func owned[T any](scratch []T) []T { return append([]T(nil), scratch...) }
 
 func (b *Builder) findWrites() {
 	for at := range int32(len(b.body.Instrs)) {

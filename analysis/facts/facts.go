@@ -30,6 +30,7 @@ type Traits struct {
 	Idle      bool   // it has no instructions
 	OnlyTraps bool   // it is just unreachable
 	JSCalled  bool   // it is annotated as called from JavaScript
+	Lenient   bool   // it is valid only by what Binaryen infers
 	MayTrap   bool   // only of a constant expression
 	Size      uint64 // of a segment
 	End       uint64 // of an active segment; the largest value if its offset is not a plain constant

@@ -10,6 +10,7 @@ import (
 	"wattle/analysis/diag"
 	"wattle/analysis/facts"
 	"wattle/analysis/parallel"
+	"wattle/analysis/slab"
 	"wattle/analysis/syntax"
 	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
@@ -18,27 +19,39 @@ import (
 // result is what is known of one version of a chunk under one header.
 type result struct {
 	field    *syntax.Field
+	indices  bind.Indices
+	bound    bool // it has its indices, and so its code
 	problems diag.List
 	summary  atomic.Pointer[facts.Summary]
 }
 
 // worker holds the scratch memory for checking chunks.
 type worker struct {
-	lowerer bind.Lowerer
+	indices bind.Indices
 	checker validate.Checker
 	builder facts.Builder
 	body    wasm.Body
+	kept    slab.Of[wasm.Index]
 }
 
 var workers = sync.Pool{New: func() any { return new(worker) }}
 
-func (s *Snapshot) check(w *worker, chunk int, f *syntax.Field) *result {
-	g := s.bound()
-	if known := g.results[chunk].Load(); known != nil && known.field == f {
+func (s *Snapshot) known(chunk int, f *syntax.Field) *result {
+	if known := s.bound().results[chunk].Load(); known != nil && known.field == f {
 		return known
 	}
-	body, problems := w.lowerer.Lower(g.header, chunk, f)
-	if body != nil {
+	return nil
+}
+
+func (s *Snapshot) check(w *worker, chunk int, f *syntax.Field) *result {
+	if known := s.known(chunk, f); known != nil {
+		return known
+	}
+	g := s.bound()
+	problems, bound := g.header.Bind(&w.indices, chunk, f)
+	checked := &result{field: f, bound: bound}
+	if bound {
+		checked.indices = w.kept.Clone(w.indices)
 		problems = judge(g.context.Rules, append(problems, f.Flaws...))
 		if f.Kind == syntax.RecKind {
 			problems = append(problems, w.checker.RecGroup(g.context, f.Keyword())...)
@@ -53,10 +66,11 @@ func (s *Snapshot) check(w *worker, chunk int, f *syntax.Field) *result {
 			}
 		}
 		if hasCode {
-			problems = append(problems, w.checker.Code(g.context, codeOwner, body, nil)...)
+			g.header.Lower(&w.body, w.indices, chunk, f)
+			problems = append(problems, w.checker.Code(g.context, codeOwner, &w.body, nil)...)
 		}
 	}
-	checked := &result{field: f, problems: problems}
+	checked.problems = problems
 	g.results[chunk].Store(checked)
 	s.Work.Checked.Add(1)
 	return checked
@@ -125,10 +139,16 @@ func (s *Snapshot) flagged(ctx context.Context) ([]int, error) {
 }
 
 // Problems returns those of one chunk.
-func (s *Snapshot) Problems(chunk int) diag.List {
+func (s *Snapshot) Problems(chunk int) diag.List { return s.result(chunk).problems }
+
+func (s *Snapshot) result(chunk int) *result {
+	f := s.field(chunk)
+	if known := s.known(chunk, f); known != nil {
+		return known
+	}
 	w := workers.Get().(*worker)
 	defer workers.Put(w)
-	return s.check(w, chunk, s.Doc.Chunk(chunk).Field).problems
+	return s.check(w, chunk, f)
 }
 
 func (s *Snapshot) flaggedSuspects() []int {
@@ -160,7 +180,7 @@ func (s *Snapshot) Summaries(ctx context.Context) ([]facts.Code, error) {
 		}
 		checked := s.check(w, chunk, fields[chunk])
 		if checked.summary.Load() == nil {
-			s.code(&w.lowerer, owner, &w.body)
+			s.Code(owner, &w.body)
 			checked.summary.Store(w.builder.Summarize(bare, owner, &w.body))
 			s.Work.Summarized.Add(1)
 		}
@@ -173,43 +193,4 @@ func (s *Snapshot) Summaries(ctx context.Context) ([]facts.Code, error) {
 		}
 	}
 	return slices.Concat(bySpace[:]...), err
-}
-
-// Code is the wasm.Code of a module with no syntax errors. Poppy code comes without its pops.
-func (s *Snapshot) Code(owner wasm.Owner, into *wasm.Body) {
-	w := workers.Get().(*worker)
-	defer workers.Put(w)
-	s.code(&w.lowerer, owner, into)
-}
-
-func (s *Snapshot) code(lowerer *bind.Lowerer, owner wasm.Owner, into *wasm.Body) {
-	f := s.written(lowerer, owner, into)
-	if owner.Space == wasm.DataSpace {
-		into.Data = f.DataBytes()
-	}
-	if s.Context().ProfileOf(owner) == wasm.Poppy {
-		into.Instrs = slices.DeleteFunc(into.Instrs, func(in wasm.Instr) bool { return in.Op == wasm.OpPop })
-	}
-}
-
-// Written returns a new copy of an item's code as it is written, with its indices resolved.
-// It is empty if the item has a syntax error.
-func (s *Snapshot) Written(owner wasm.Owner) *wasm.Body {
-	body := &wasm.Body{}
-	s.written(new(bind.Lowerer), owner, body)
-	return body
-}
-
-func (s *Snapshot) written(lowerer *bind.Lowerer, owner wasm.Owner, into *wasm.Body) *syntax.Field {
-	h := s.Header()
-	chunk := h.Home(owner)
-	f := s.Doc.Chunk(chunk).Field
-	holder, hasCode := h.CodeOwner(chunk, f)
-	if !hasCode {
-		holder = h.Owner(chunk, f, 0)
-	}
-	if into.Reset(); holder == owner {
-		lowerer.LowerInto(into, h, chunk, f)
-	}
-	return f
 }

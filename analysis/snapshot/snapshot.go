@@ -33,6 +33,7 @@ type Snapshot struct {
 	suspects   []int // the chunks that were edited or had problems, in order
 	cleared    bool  // every other chunk is known to have none
 	settled    atomic.Pointer[[]int]
+	fields     atomic.Pointer[[]*syntax.Field]
 	derived    sync.Map
 }
 
@@ -51,6 +52,11 @@ func Open(text string, options wasm.Options) *Snapshot {
 	s := &Snapshot{Doc: document.Open(text), Options: options, Work: &Work{}, generation: &generation{}}
 	s.Work.Parsed.Add(int64(s.Doc.Len()))
 	return s
+}
+
+// Reopen is Open for a text that has many chunks in common with that of s.
+func (s *Snapshot) Reopen(text string, options wasm.Options) *Snapshot {
+	return &Snapshot{Doc: s.Doc.Reopen(text), Options: options, Work: &Work{}, generation: &generation{}}
 }
 
 // WithOptions returns the same text under other options.
@@ -111,13 +117,20 @@ func (s *Snapshot) bound() *generation {
 	return g
 }
 
-// Fields lists the parsed chunks.
+// Fields lists the parsed chunks. The caller must not change the list.
 func (s *Snapshot) Fields() []*syntax.Field {
-	fields := make([]*syntax.Field, 0, s.Doc.Len())
-	for chunk := range s.Doc.Chunks {
-		fields = append(fields, chunk.Field)
+	if s.fields.Load() == nil {
+		s.fields.Store(new(s.Doc.Fields()))
 	}
-	return fields
+	return *s.fields.Load()
+}
+
+// field searches the document only until something has needed the whole list.
+func (s *Snapshot) field(chunk int) *syntax.Field {
+	if fields := s.fields.Load(); fields != nil {
+		return (*fields)[chunk]
+	}
+	return s.Doc.Chunk(chunk).Field
 }
 
 // Header returns the module's declarations and names.

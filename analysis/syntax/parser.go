@@ -2,10 +2,10 @@ package syntax
 
 import (
 	"fmt"
-	"slices"
 	"unicode/utf8"
 
 	"wattle/analysis/diag"
+	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
 )
 
@@ -27,6 +27,20 @@ type Parser struct {
 	draft    *Draft // nil unless errors are to be read past
 	exacts   int    // how many exact types have been read
 	seen     int    // how many annotations have been dealt with
+	learnt   progress
+	slabs    slabs
+}
+
+// slabs hold what most fields have.
+type slabs struct {
+	fields     slab.Of[Field]
+	decls      slab.Of[Decl]
+	refs       slab.Of[Ref]
+	marks      slab.Of[Mark]
+	signatures slab.Of[Signature]
+	types      slab.Of[wasm.Type]
+	instrs     slab.Of[wasm.Instr]
+	names      slab.Of[wasm.Name]
 }
 
 // bailout unwinds the parser from a syntax error.
@@ -52,7 +66,8 @@ func (p *Parser) reset(text string) {
 	}
 	p.f.Body.Reset()
 	p.rare, p.between, p.seen, p.decl = Rare{}, trivia{annotations: p.between.annotations[:0]}, 0, 0
-	p.lexer = lexer{text: text, progress: &progress{trivia: &p.between}}
+	p.learnt = progress{trivia: &p.between}
+	p.lexer = lexer{text: text, progress: &p.learnt}
 	p.seek(0)
 	p.inHeader, p.frames, p.depth, p.params = true, p.frames[:0], 0, 0
 	p.labels, p.members, p.exacts = emptied(p.labels), emptied(p.members), 0
@@ -75,10 +90,13 @@ func (p *Parser) finish() *Field {
 	for _, at := range p.between.emptyNames {
 		p.respell(diag.UnexpectedToken, at, "$"+emptyName, "a name cannot be empty")
 	}
-	f := p.f
-	f.Decls, f.Refs, f.Signatures, f.Marks = owned(f.Decls), owned(f.Refs), owned(f.Signatures), owned(f.Marks)
-	f.Body = wasm.Body{}
-	f.Body.Set(&p.f.Body)
+	s, body := &p.slabs, &p.f.Body
+	f := s.fields.New(&p.f)
+	f.Decls, f.Refs, f.Signatures, f.Marks = s.decls.Clone(f.Decls), s.refs.Clone(f.Refs), s.signatures.Clone(f.Signatures), s.marks.Clone(f.Marks)
+	f.Body = wasm.Body{
+		Instrs: s.instrs.Clone(body.Instrs), Locals: s.types.Clone(body.Locals), Names: s.names.Clone(body.Names),
+		Extra: append([]uint32(nil), body.Extra...), Notes: append([]wasm.Note(nil), body.Notes...),
+	}
 	p.rare.Directives, f.Rare = p.between.directives, nothingRare
 	if r := p.rare; len(r.Flaws)+len(r.Customs)+len(r.Directives) > 0 || !r.Profile.Empty() {
 		f.Rare = new(r)
@@ -86,14 +104,7 @@ func (p *Parser) finish() *Field {
 	if !p.rare.Profile.Empty() {
 		f.Uses &^= wasm.Dialects | wasm.ExactTypes | wasm.InferredTypes
 	}
-	return &f
-}
-
-func owned[T any](scratch []T) []T {
-	if len(scratch) == 0 {
-		return nil
-	}
-	return slices.Clone(scratch)
+	return f
 }
 
 // endHeader says that the declarations are complete, whatever errors follow.

@@ -75,7 +75,7 @@ func (p *Parser) compositeType(def *wasm.TypeDef) {
 	switch {
 	case p.open("func"):
 		params, results := p.signature(true)
-		def.Kind, def.Params, def.Results = wasm.FuncKind, owned(params), owned(results)
+		def.Kind, def.Params, def.Results = wasm.FuncKind, p.slabs.types.Clone(params), p.slabs.types.Clone(results)
 		if len(results) > 1 {
 			p.f.Uses |= wasm.MultiValue
 		}

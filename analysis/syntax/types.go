@@ -216,7 +216,7 @@ func (p *Parser) useType(sig Signature, at wasm.Span) wasm.Index {
 	if sig.Index != 0 && len(sig.Params)+len(sig.Results) == 0 {
 		return sig.Index
 	}
-	p.f.Signatures = append(p.f.Signatures, Signature{sig.Index, owned(sig.Params), owned(sig.Results), sig.Tuple})
+	p.f.Signatures = append(p.f.Signatures, Signature{sig.Index, p.slabs.types.Clone(sig.Params), p.slabs.types.Clone(sig.Results), sig.Tuple})
 	return p.refer(Ref{Span: at, Value: uint32(len(p.f.Signatures) - 1), Space: wasm.TypeSpace, Form: BySignature})
 }
 

@@ -131,14 +131,15 @@ type variant struct {
 
 var table, byName = buildTable(slices.Concat(ruledRows[:], storageRows, numericRows, vectorRows, atomicRows, proposalRows), variants)
 
-func buildTable(rows []row, variants []variant) ([]Info, map[string]Op) {
+func buildTable(rows []row, variants []variant) ([]Info, *names) {
 	const room = 128
-	infos, ops := make([]Info, 0, len(rows)+room), make(map[string]Op, len(rows)+room)
+	infos, ops := make([]Info, 0, len(rows)+room), new(names)
 	add := func(info Info) Op {
 		op := Op(len(infos))
-		if infos = append(infos, info); ops[info.Name] == 0 {
-			ops[info.Name] = op
+		if slot := &ops[ops.slot(info.Name)]; slot.name == "" {
+			slot.name, slot.op = info.Name, op
 		}
+		infos = append(infos, info)
 		return op
 	}
 	signatures := map[string][]Type{}
@@ -246,15 +247,6 @@ func (op Op) Allocates() bool {
 
 // TakesHint reports whether op can have a branch hint.
 func (op Op) TakesHint() bool { return op == OpIf || op == OpBrIf }
-
-// Named returns the instruction with a name that is known to be in the table.
-func Named(name string) Op { return byName[name] }
-
-// Lookup finds an instruction by its name.
-func Lookup(name string) (Op, bool) {
-	op, ok := byName[name]
-	return op, ok
-}
 
 // Ops yields every instruction.
 func Ops(yield func(Op) bool) {

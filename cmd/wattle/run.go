@@ -60,14 +60,20 @@ func (r *run) asBinary(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	outcome, err := r.apply(ctx, m)
-	if err != nil || r.text == nil && !outcome.Changed() {
+	if err != nil || r.text == nil && !outcome.Changed() && !outcome.Packs() {
 		return r.data, err
 	}
 	data, err := outcome.Binary(ctx)
-	if r.text == nil && len(data) > len(r.data) && slices.Equal(r.passes, []*optimizer.Pass{optimizer.Optimize}) {
+	if err != nil || r.text != nil {
+		return data, err
+	}
+	if len(data) >= len(r.data) && (!outcome.Changed() || slices.Equal(r.passes, []*optimizer.Pass{optimizer.Optimize})) {
 		return r.data, nil // its producer has a tighter encoding
 	}
-	return data, err
+	if outcome.Packs() && !r.quiet {
+		fmt.Fprintf(os.Stderr, "with the types in their best order, %s become %d\n", diag.Count(len(r.data), "byte"), len(data))
+	}
+	return data, nil
 }
 
 // edit returns the result as text, and the edits that make it if the input is text too.

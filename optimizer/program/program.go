@@ -4,7 +4,6 @@ package program
 import (
 	"context"
 	"maps"
-	"slices"
 
 	"wattle/analysis/facts"
 	"wattle/analysis/parallel"
@@ -184,25 +183,6 @@ func (p *Program) Rewrite(ctx context.Context, owners []wasm.Owner, work func(*W
 		}
 	}
 	return changes
-}
-
-// Summarized returns p with the summary of each body, in the order of their owners.
-func (p *Program) Summarized(ctx context.Context) (*Program, error) {
-	if p.Summaries != nil {
-		return p, nil
-	}
-	owners := p.Holders(wasm.Owner{}, wasm.CodeSpaces...)
-	slices.SortFunc(owners, wasm.Owner.Compare)
-	next := *p
-	next.Summaries = slices.DeleteFunc(Map(ctx, p, owners, func(w *Worker) facts.Code {
-		return facts.Code{Owner: w.Owner, Summary: w.Builder.Summarize(w.Context, w.Owner, &w.Body)}
-	}), func(code facts.Code) bool { return code.Summary == nil })
-	return &next, ctx.Err()
-}
-
-// SummaryOf returns the position in Summaries of an item's code, if it has any.
-func (p *Program) SummaryOf(owner wasm.Owner) (int, bool) {
-	return slices.BinarySearchFunc(p.Summaries, owner, func(code facts.Code, owner wasm.Owner) int { return code.Compare(owner) })
 }
 
 // Nameable is Writable for text that is to keep the exact types that Binaryen has inferred.

@@ -25,7 +25,8 @@ type coder struct {
 }
 
 func (r *renderer) code(owner wasm.Owner, change *program.Change) {
-	c := coder{renderer: r, source: newSource(r.chunkOf(owner), r.snapshot.Written(owner)), change: change}
+	r.written.read(r.chunkOf(owner), r.snapshot.Written(owner))
+	c := coder{renderer: r, source: &r.written, change: change}
 	c.margin, c.level = c.margins()
 	r.worker.Load(r.program, owner)
 	r.worker.Replace(change.Body)
@@ -126,7 +127,7 @@ func (c *coder) canCopy(in *wasm.Instr) bool {
 // heir returns the written instruction that does the work of one now. It is none if the comments are to stay, or nothing does.
 func (c *coder) heir(i int) (heir int, bequeathed bool) {
 	for start, ok := c.change.Heirs[c.body.Instrs[i].Origin.Start]; ok && !c.stays[i] && !c.moved[i]; start, ok = c.change.Heirs[start] {
-		if i, ok = c.byText[key{start, c.body.Instrs[i].Op == wasm.OpEnd}]; !ok {
+		if i, ok = c.startingAt(start, c.body.Instrs[i].Op); !ok {
 			return none, true
 		}
 		bequeathed = true

@@ -78,7 +78,13 @@ func gaps(text string, span wasm.Span) func(yield func(wasm.Span) bool) {
 
 // erase removes a span, and its line if that is then empty.
 func (e *editor) erase(chunk document.Chunk, span wasm.Span) {
-	e.erased = append(e.erased, chunk.Range(span))
+	r := chunk.Range(span)
+	if n := len(e.erased) - 1; n >= 0 && chunk.Offset <= e.erased[n].Start && e.erased[n].End <= r.Start &&
+		strings.TrimLeft(chunk.Text[e.erased[n].End-chunk.Offset:span.Start], blanks) == "" {
+		e.erased[n].End = r.End // code goes token by token
+		return
+	}
+	e.erased = append(e.erased, r)
 }
 
 // Erase returns the edit that removes a span of a chunk, and its line if that is then empty.

@@ -12,27 +12,23 @@ import (
 	"wattle/optimizer/program"
 )
 
-// references keeps every mention of a type or item meaning that one, after some moved, merged or went.
-func (r *renderer) references() {
-	for chunk := range r.doc.Chunks {
-		for n, ref := range chunk.Refs {
-			if ref.Space > wasm.TypeSpace {
-				continue
-			}
-			switch i := r.header.Resolve(chunk.Index, chunk.Field, n); {
-			case ref.Form == syntax.BySignature:
-				r.signature(chunk, ref, i)
-			case r.Numbers.Of(ref.Space, i) == wasm.Unresolved: // in what is removed
-			case ref.Space == wasm.TypeSpace && r.Types[i].Merged:
-				r.retarget(chunk, n, i)
-			case ref.Form == syntax.ByNumber && ref.Space == wasm.TypeSpace && r.before.Types[i].Implicit:
-				r.add(chunk, ref.Span, r.Names(i))
-			case ref.Form == syntax.ByNumber && r.Numbers.Of(ref.Space, i) != i, r.header.IsMadeUp(&ref, i):
-				r.add(chunk, ref.Span, spell.NameOr("", r.Numbers.Of(ref.Space, i)))
-			}
+// references keeps every mention of a type or item in a chunk meaning that one, after some moved, merged or went.
+func (r *renderer) references(chunk document.Chunk) {
+	for n, i := range r.snapshot.Indices(chunk.Index) {
+		switch ref := &chunk.Refs[n]; {
+		case ref.Space > wasm.TypeSpace:
+		case ref.Form == syntax.BySignature:
+			r.signature(chunk, *ref, i)
+		case r.Numbers.Of(ref.Space, i) == wasm.Unresolved: // in what is removed
+		case ref.Space == wasm.TypeSpace && r.Types[i].Merged:
+			r.retarget(chunk, n, i)
+		case ref.Form == syntax.ByNumber && ref.Space == wasm.TypeSpace && r.before.Types[i].Implicit:
+			r.add(chunk, ref.Span, r.Names(i))
+		case ref.Form == syntax.ByNumber && r.Numbers.Of(ref.Space, i) != i, r.header.IsMadeUp(ref, i):
+			r.add(chunk, ref.Span, spell.NameOr("", r.Numbers.Of(ref.Space, i)))
 		}
-		r.numberComments(chunk)
 	}
+	r.numberComments(chunk)
 }
 
 // signature keeps an inline signature right. Alone, it means a final type outside any group.

@@ -5,10 +5,12 @@
 package render
 
 import (
+	"context"
 	"slices"
 
 	"wattle/analysis/bind"
 	"wattle/analysis/document"
+	"wattle/analysis/parallel"
 	"wattle/analysis/printer"
 	"wattle/analysis/snapshot"
 	"wattle/analysis/wasm"
@@ -23,16 +25,21 @@ type renderer struct {
 	program    *program.Program
 	before     *wasm.Module
 	renumbered bool // some reference may have to be written differently
+	*scratch
+}
 
+// scratch is memory for rendering one body after another.
+type scratch struct {
 	worker  program.Worker
 	speller printer.Speller
 	listing printer.Listing
+	written source
 }
 
 func newRenderer(s *snapshot.Snapshot, p *program.Program) *renderer {
 	return &renderer{
 		Symbols: printer.SymbolsOf(p.Module), editor: newEditor(s.Doc),
-		snapshot: s, header: s.Header(), program: p, before: s.Header().Module,
+		snapshot: s, header: s.Header(), program: p, before: s.Header().Module, scratch: new(scratch),
 	}
 }
 
@@ -41,20 +48,47 @@ func Edits(s *snapshot.Snapshot, p *program.Program) []document.Edit {
 	r := newRenderer(s, p)
 	regrouped := !slices.EqualFunc(r.before.Groups, r.Groups, slices.Equal) || r.declaresImplicitType()
 	if r.renumbered = regrouped || r.movesItems(); r.renumbered || p.Standardized {
-		r.references()
+		r.each(slices.Collect(r.doc.Chunks), (*renderer).references)
 	}
 	r.dialect()
 	r.definitions()
-	for owner, change := range p.Changes {
+	var changed []document.Chunk
+	for owner := range p.Changes {
 		if r.isWritten(owner) && !r.reprints(owner) {
-			r.code(owner, change)
+			changed = append(changed, r.chunkOf(owner))
 		}
 	}
+	r.each(changed, func(r *renderer, chunk document.Chunk) {
+		owner, _ := r.header.CodeOwner(chunk.Index, chunk.Field)
+		r.code(owner, p.Changes[owner])
+	})
 	if regrouped {
 		r.layout()
 	}
 	r.items()
 	return r.finish()
+}
+
+// each renders some chunks in parallel. Work must edit only the one that it is given.
+func (r *renderer) each(chunks []document.Chunk, work func(*renderer, document.Chunk)) {
+	edits, erased := make([][]edit, len(chunks)), make([][]document.Range, len(chunks))
+	_ = parallel.For(context.Background(), len(chunks), func(own *renderer, n int) {
+		if own.scratch == nil {
+			*own = *r
+			own.scratch, own.edits = new(scratch), map[int][]edit{}
+		}
+		index := chunks[n].Index
+		own.edits[index], own.erased = r.edits[index], nil
+		work(own, chunks[n])
+		edits[n], erased[n] = own.edits[index], own.erased
+		delete(own.edits, index)
+	})
+	for n, chunk := range chunks {
+		if len(edits[n]) > 0 {
+			r.edits[chunk.Index] = edits[n]
+		}
+	}
+	r.erased = append(r.erased, slices.Concat(erased...)...)
 }
 
 // Code returns the edits that give one item another body. The module need not be valid.

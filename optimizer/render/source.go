@@ -16,8 +16,8 @@ type source struct {
 	body   *wasm.Body
 	tokens []token
 	instrs []placed
-	first  int // the first token of the code
-	byText map[key]int
+	first  int     // the first token of the code
+	byText []int32 // by key. Entries for other bodies are left over.
 }
 
 type token struct {
@@ -37,16 +37,20 @@ type placed struct {
 	folded        bool
 }
 
-// key tells instructions apart by their origin, which an end may share.
-type key struct {
-	start uint32
-	isEnd bool
+// keyOf tells instructions apart by their origin, which an end may share.
+func keyOf(start uint32, op wasm.Op) int {
+	if op == wasm.OpEnd {
+		return 2*int(start) + 1
+	}
+	return 2 * int(start)
 }
 
-func keyOf(in *wasm.Instr) key { return key{in.Origin.Start, in.Op == wasm.OpEnd} }
-
-func newSource(chunk document.Chunk, body *wasm.Body) *source {
-	s := &source{Chunk: chunk, body: body, instrs: make([]placed, len(body.Instrs)), byText: make(map[key]int, len(body.Instrs))}
+// read makes s that of a body, reusing its memory.
+func (s *source) read(chunk document.Chunk, body *wasm.Body) {
+	s.Chunk, s.body, s.tokens, s.instrs = chunk, body, s.tokens[:0], s.instrs[:0]
+	if keys := keyOf(uint32(len(chunk.Text)), wasm.OpEnd) + 1; len(s.byText) < keys {
+		s.byText = make([]int32, 2*keys)
+	}
 	parent := int32(none)
 	for t := range syntax.Tokens(chunk.Text, chunk.Span) {
 		n := int32(len(s.tokens))
@@ -63,7 +67,7 @@ func newSource(chunk document.Chunk, body *wasm.Body) *source {
 	var open []int
 	for i := range body.Instrs {
 		in := &body.Instrs[i]
-		s.byText[keyOf(in)], s.instrs[i] = i, s.place(i, in)
+		s.byText[keyOf(in.Origin.Start, in.Op)], s.instrs = int32(i), append(s.instrs, s.place(i, in))
 		s.first = min(s.first, s.instrs[i].head)
 		if s.instrs[i].opener = none; in.Op.Opens() {
 			open = append(open, i)
@@ -71,7 +75,6 @@ func newSource(chunk document.Chunk, body *wasm.Body) *source {
 			s.instrs[i].opener, open = open[len(open)-1], open[:len(open)-1]
 		}
 	}
-	return s
 }
 
 // tokenAt returns the first token that starts at pos or later.
@@ -122,8 +125,18 @@ func (s *source) place(i int, in *wasm.Instr) placed {
 
 // find returns the written instruction that another came from.
 func (s *source) find(in *wasm.Instr) (int, bool) {
-	i, ok := s.byText[keyOf(in)]
+	i, ok := s.startingAt(in.Origin.Start, in.Op)
 	return i, ok && in.Origin.Start != 0
+}
+
+// startingAt returns the written instruction that starts at a position, and is an end if op is.
+func (s *source) startingAt(start uint32, op wasm.Op) (int, bool) {
+	key := keyOf(start, op)
+	if key >= len(s.byText) || int(s.byText[key]) >= len(s.instrs) {
+		return 0, false
+	}
+	i := int(s.byText[key])
+	return i, keyOf(s.body.Instrs[i].Origin.Start, s.body.Instrs[i].Op) == key
 }
 
 // headSpan returns an instruction's name and immediates, without a parenthesis.

@@ -11,14 +11,7 @@ import (
 // KeepDeclared lets ref.func go on naming a function whose last mention outside code has been removed.
 func KeepDeclared(ctx context.Context, p *program.Program) *program.Program {
 	referenced := func(spaces ...wasm.Space) []wasm.Index {
-		return slices.Concat(program.Map(ctx, p, p.Holders(wasm.Owner{}, spaces...), func(w *program.Worker) (functions []wasm.Index) {
-			for _, in := range w.Body.Instrs {
-				if in.Op == wasm.OpRefFunc {
-					functions = append(functions, wasm.Index(in.A))
-				}
-			}
-			return functions
-		})...)
+		return slices.Concat(program.Map(ctx, p, p.Holders(wasm.Owner{}, spaces...), func(w *program.Worker) []wasm.Index { return referencedIn(&w.Body) })...)
 	}
 	declared := make([]bool, len(p.Referenced))
 	for _, function := range referenced(wasm.TableSpace, wasm.GlobalSpace, wasm.ElemSpace) {
@@ -36,4 +29,13 @@ func KeepDeclared(ctx context.Context, p *program.Program) *program.Program {
 	next := p.With(p.Module.Clone(), nil)
 	next.Referenced = declared
 	return Declare(next, lost)
+}
+
+func referencedIn(body *wasm.Body) (functions []wasm.Index) {
+	for n := range body.Instrs {
+		if in := &body.Instrs[n]; in.Op == wasm.OpRefFunc {
+			functions = append(functions, wasm.Index(in.A))
+		}
+	}
+	return functions
 }

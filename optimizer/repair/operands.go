@@ -121,21 +121,27 @@ func RewriteOperands(ctx context.Context, p *program.Program, m *wasm.Module, ow
 	type outcome struct {
 		change  *program.Change
 		orphans []Orphan
+		forgets bool // it is a constant that names fewer functions now
 	}
+	forgets := false
 	changes := map[wasm.Owner]*program.Change{}
 	for n, result := range program.Map(ctx, p, owners, func(w *program.Worker) outcome {
 		o := NewOperands(w, a)
 		work(o)
-		return outcome{o.Change(), o.Orphans}
+		change := o.Change()
+		return outcome{change, o.Orphans, change != nil && w.Owner.Space != wasm.FuncSpace && len(referencedIn(change.Body)) < len(referencedIn(&w.Body))}
 	}) {
-		if result.change != nil {
+		if forgets = forgets || result.forgets; result.change != nil {
 			changes[owners[n]] = result.change
 		}
 		for _, orphan := range result.orphans {
 			changes[m.Add(wasm.GlobalSpace, wasm.Item{Type: orphan.Type})] = &program.Change{Body: orphan.Body}
 		}
 	}
-	return KeepDeclared(ctx, p.With(m, changes))
+	if p = p.With(m, changes); forgets {
+		return KeepDeclared(ctx, p)
+	}
+	return p
 }
 
 // DropDescriptor makes an allocation one of a type that has no descriptor.
