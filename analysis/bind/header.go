@@ -6,8 +6,11 @@
 package bind
 
 import (
+	"context"
 	"slices"
+	"sync/atomic"
 
+	"wattle/analysis/parallel"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
 )
@@ -25,8 +28,9 @@ type Header struct {
 	homes       [wasm.TypeSpace + 1][]int32 // the chunk of each declaration
 	names       [wasm.TypeSpace + 1]map[string]wasm.Index
 	unnamed     [wasm.TypeSpace + 1][]bool
-	doubtful    map[string]bool // declared by a field whose space is unknown
-	fieldNames  map[fieldName]wasm.Index
+	doubtful    map[string]bool         // declared by a field whose space is unknown
+	repeats     bool                    // some name is declared twice
+	fieldNames  []map[string]wasm.Index // by type; nil for one with few fields
 	signatures  map[string]wasm.Index
 	layout      layout
 	producers   []int // the chunks with a @producers annotation
@@ -34,16 +38,11 @@ type Header struct {
 	firstDefine int   // the first chunk that an import may not follow
 }
 
-type fieldName struct {
-	owner wasm.Index
-	name  string
-}
-
 // NewHeader binds the fields of one module.
 func NewHeader(fields []*syntax.Field) *Header {
 	h := &Header{
 		Module: &wasm.Module{}, firstDecl: make([]int32, len(fields)), indices: make([]wasm.Index, 0, len(fields)), layout: layoutOf(fields),
-		doubtful: map[string]bool{}, fieldNames: map[fieldName]wasm.Index{}, signatures: map[string]wasm.Index{},
+		doubtful: map[string]bool{}, signatures: map[string]wasm.Index{},
 		firstDefine: len(fields),
 	}
 	fields = fields[:h.layout.end]
@@ -52,13 +51,7 @@ func NewHeader(fields []*syntax.Field) *Header {
 		h.declare(chunk, f)
 	}
 	h.defineTypes(fields)
-	h.Referenced = make([]bool, h.Module.Len(wasm.FuncSpace))
-	for chunk, f := range fields {
-		h.defineItems(chunk, f)
-	}
-	if slices.ContainsFunc(fields, hidesReferences) {
-		h.Referenced = nil
-	}
+	h.defineItems(fields)
 	return h
 }
 
@@ -78,7 +71,7 @@ func (h *Header) reserve(fields []*syntax.Field) {
 	for space, n := range counts {
 		h.homes[space], h.names[space] = make([]int32, 0, n), make(map[string]wasm.Index, named[space])
 		if wasm.Space(space) == wasm.TypeSpace {
-			h.Module.Types = make([]wasm.TypeDef, n)
+			h.Module.Types, h.fieldNames = make([]wasm.TypeDef, n), make([]map[string]wasm.Index, n)
 		} else {
 			h.Module.Items[space] = make([]wasm.Item, n)
 		}
@@ -119,6 +112,8 @@ func (h *Header) number(chunk int, space wasm.Space, name string) wasm.Index {
 	if name != "" && space != wasm.ExportSpace {
 		if _, taken := h.names[space][name]; !taken {
 			h.names[space][name] = index
+		} else {
+			h.repeats = true
 		}
 	}
 	return index
@@ -126,11 +121,8 @@ func (h *Header) number(chunk int, space wasm.Space, name string) wasm.Index {
 
 func (h *Header) defineTypes(fields []*syntax.Field) {
 	h.provisional = true
-	for chunk, f := range fields {
-		if f.Type != nil {
-			h.defineType(chunk, f)
-		}
-	}
+	homes := h.homes[wasm.TypeSpace]
+	_ = parallel.For(context.Background(), len(homes), func(_ *struct{}, i int) { h.defineType(int(homes[i]), fields[homes[i]]) })
 	h.Module.Groups = h.groups(fields)
 	h.addImplicitTypes(fields)
 	h.provisional = false
@@ -155,9 +147,11 @@ func (h *Header) defineTypes(fields []*syntax.Field) {
 func (h *Header) defineType(chunk int, f *syntax.Field) {
 	index := h.first(chunk)
 	h.Module.Types[index] = h.mapper(chunk, f).TypeDef(*f.Type)
-	for n, field := range f.Type.Fields {
-		if field.Name != "" {
-			h.fieldNames[fieldName{index, field.Name}] = wasm.Index(n)
+	const few = 12 // a search among these beats a map
+	if fields := f.Type.Fields; len(fields) > few && slices.ContainsFunc(fields, func(field wasm.Field) bool { return field.Name != "" }) {
+		h.fieldNames[index] = make(map[string]wasm.Index, len(fields))
+		for n := range fields {
+			h.fieldNames[index][fields[n].Name] = wasm.Index(n)
 		}
 	}
 }
@@ -179,14 +173,29 @@ func (h *Header) groups(fields []*syntax.Field) [][]wasm.Index {
 	return groups
 }
 
-func (h *Header) defineItems(chunk int, f *syntax.Field) {
-	mapper := h.mapper(chunk, f)
-	for n := range f.Decls {
-		owner := h.Owner(chunk, f, n)
-		*h.Module.Item(owner.Space, owner.Index) = mapper.Item(owner.Space, f.Decls[n].Item)
+func (h *Header) defineItems(fields []*syntax.Field) {
+	referenced := make([]atomic.Bool, h.Module.Len(wasm.FuncSpace))
+	var hidden atomic.Bool
+	_ = parallel.For(context.Background(), len(fields), func(_ *struct{}, chunk int) {
+		f := fields[chunk]
+		mapper := h.mapper(chunk, f)
+		for n := range f.Decls {
+			owner := h.Owner(chunk, f, n)
+			*h.Module.Item(owner.Space, owner.Index) = mapper.Item(owner.Space, f.Decls[n].Item)
+		}
+		for index := range h.referenced(chunk, f) {
+			referenced[index].Store(true)
+		}
+		if hidesReferences(f) {
+			hidden.Store(true)
+		}
+	})
+	if hidden.Load() {
+		return
 	}
-	for index := range h.referenced(chunk, f) {
-		h.Referenced[index] = true
+	h.Referenced = make([]bool, len(referenced))
+	for i := range referenced {
+		h.Referenced[i] = referenced[i].Load()
 	}
 }
 

@@ -34,6 +34,7 @@ func (h *Header) addInline(fields []*syntax.Field, kind wasm.Kind) {
 			}
 			index := h.number(chunk, wasm.TypeSpace, "")
 			h.signatures[string(key)] = index
+			h.fieldNames = append(h.fieldNames, nil)
 			h.Module.Types = append(h.Module.Types, wasm.TypeDef{Kind: kind, Implicit: true, Params: sig.Params, Results: sig.Results})
 			if !sig.Tuple {
 				h.Module.Groups = append(h.Module.Groups, []wasm.Index{index})
@@ -84,6 +85,9 @@ func (h *Header) inlineType(sig syntax.Signature) wasm.Index {
 // Implied lists the implicit types that f is the first to use, as the given chunk.
 // One that the module lacks is wasm.Unresolved.
 func (h *Header) Implied(chunk int, f *syntax.Field) (types []wasm.Index) {
+	if len(f.Signatures) == 0 {
+		return nil
+	}
 	seen := map[wasm.Index]bool{}
 	for sig := range h.inlineSignatures(chunk, f) {
 		index := h.inlineType(sig)

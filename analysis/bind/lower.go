@@ -125,7 +125,7 @@ func (r *reporter) declarations() {
 }
 
 func (r *reporter) uniqueName(owner wasm.Owner, name string) {
-	if name == "" {
+	if name == "" || !r.repeats {
 		return
 	}
 	if first := r.names[owner.Space][name]; first != owner.Index {

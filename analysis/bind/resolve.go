@@ -57,12 +57,24 @@ func (h *Header) IsMadeUp(ref *syntax.Ref, index wasm.Index) bool {
 }
 
 func (h *Header) resolveField(owner wasm.Index, f *syntax.Field, ref *syntax.Ref) wasm.Index {
-	if ref.Form == syntax.ByName {
-		if index, ok := h.fieldNames[fieldName{owner, syntax.NameOf(ref.Span.In(f.Text))}]; ok {
-			return index
+	if ref.Form == syntax.ByNumber {
+		if def := h.def(owner); def != nil && int(ref.Value) < len(def.Fields) {
+			return wasm.Index(ref.Value)
 		}
-	} else if def := h.def(owner); def != nil && int(ref.Value) < len(def.Fields) {
-		return wasm.Index(ref.Value)
+	} else if owner != wasm.Unresolved {
+		return h.namedField(owner, syntax.NameOf(ref.Span.In(f.Text)))
+	}
+	return wasm.Unresolved
+}
+
+func (h *Header) namedField(owner wasm.Index, name string) wasm.Index {
+	if index, ok := h.fieldNames[owner][name]; ok {
+		return index
+	}
+	for n, fields := 0, h.Module.Types[owner].Fields; n < len(fields) && h.fieldNames[owner] == nil; n++ {
+		if fields[n].Name == name {
+			return wasm.Index(n)
+		}
 	}
 	return wasm.Unresolved
 }

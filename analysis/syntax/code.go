@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"slices"
+
 	"wattle/analysis/diag"
 	"wattle/analysis/wasm"
 )
@@ -127,13 +129,17 @@ func (p *Parser) flat() {
 		p.flatArm(op)
 		return
 	}
-	var in wasm.Instr
-	if label := p.instruction(op, &in); op.Opens() {
-		p.frames = append(p.frames, frame{state: inFlatBlock, instr: in, label: label})
+	if op.Opens() {
+		p.frames = append(p.frames, frame{state: inFlatBlock})
+		p.top().label = p.instruction(op, &p.top().instr)
 		p.enterBlock(p.top())
-	} else {
-		p.emit(in)
+		return
 	}
+	// It is read into its place, since a copy of what was just written stalls the processor.
+	code := slices.Grow(p.f.Body.Instrs, 1)
+	code = code[:len(code)+1]
+	p.instruction(op, &code[len(code)-1])
+	p.f.Body.Instrs = code
 }
 
 func (p *Parser) folded() {

@@ -60,11 +60,13 @@ var kindSpaces = [...]wasm.Space{
 
 // Field is a parsed chunk. It is immutable, and its spans are relative to Text.
 type Field struct {
-	Text  string
-	Kind  Kind
-	Span  wasm.Span // from its opening parenthesis to its closing one
-	Name  string
-	Alias string // of a module
+	Text      string
+	Kind      Kind
+	ASCII     bool      // it has no other character
+	Annotated bool      // it has an annotation, of any kind
+	Span      wasm.Span // from its opening parenthesis to its closing one
+	Name      string
+	Alias     string // of a module
 
 	Type  *wasm.TypeDef // of a type field
 	Decls []Decl        // what any other field declares: itself, then its inline exports and segment

@@ -67,7 +67,21 @@ func cutSign(s string) (rest string, sign byte) {
 	return s, 0
 }
 
+// parseSmall reads the few decimal digits that most numbers are.
+func parseSmall(s string) (value uint64, ok bool) {
+	for i := range min(len(s), 9) {
+		if s[i]-'0' > 9 {
+			return 0, false
+		}
+		value = value*10 + uint64(s[i]-'0')
+	}
+	return value, 0 < len(s) && len(s) <= 9
+}
+
 func parseUnsigned(s string, size int) (uint64, numberStatus) {
+	if small, ok := parseSmall(s); ok && small>>size == 0 {
+		return small, numberOK
+	}
 	value, status := parseDigits(cutBase(s))
 	if bits.Len64(value) > size {
 		return 0, outOfRange

@@ -52,7 +52,7 @@ func (p *Parser) Parse(text string) *Field {
 	if !p.attempt(p.chunk) {
 		p.recoverFromError()
 	}
-	if !utf8.ValidString(text) {
+	if p.f.ASCII = isASCII(text); !p.f.ASCII && !utf8.ValidString(text) {
 		p.reportEncoding()
 	}
 	return p.finish()
@@ -84,6 +84,7 @@ func emptied(m map[string]int) map[string]int {
 
 func (p *Parser) finish() *Field {
 	p.endHeader()
+	p.f.Annotated = len(p.between.annotations) > 0
 	if p.f.Uses&wasm.ExactTypes != 0 {
 		p.noteExactCasts()
 	}

@@ -129,6 +129,17 @@ func NameOf(id string) string {
 	return id[1:]
 }
 
+func isASCII(text string) bool {
+	var seen uint64
+	for ; len(text) >= 32; text = text[32:] {
+		seen |= load64(text, 0) | load64(text, 8) | load64(text, 16) | load64(text, 24)
+	}
+	for n := range len(text) {
+		seen |= uint64(text[n])
+	}
+	return seen&(0x80*everyByte) == 0
+}
+
 func illegalCharacter(text string, pos int) fault {
 	r, size := utf8.DecodeRuneInString(text[pos:])
 	f := fault{diag.InvalidCharacter, span(pos, pos+size), ""}

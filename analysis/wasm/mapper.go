@@ -65,7 +65,9 @@ func (m Mapper) Body(body *Body) {
 func (m Mapper) Instr(body *Body, in *Instr) {
 	info := in.Op.Info()
 	m.index(info.A, &in.A)
-	m.index(info.B, &in.B)
+	if m.index(info.B, &in.B); info.Form < BlockForm {
+		return
+	}
 	for _, slot := range in.TypeSlots() {
 		if slot != nil {
 			*slot = uint32(m.Type(Type(*slot)))

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 )
@@ -51,13 +49,3 @@ func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
 }
 
 func complain(err error) { fmt.Fprintln(os.Stderr, "wattle:", printable(err.Error())) }
-
-// collectRarely suits a command that ends soon, and keeps most of what it allocates.
-func collectRarely() {
-	const (
-		first = 6400 // of the least heap goal, 4 MiB, so that the first collection is at 256 MiB
-		later = 200
-	)
-	debug.SetGCPercent(first)
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, later)
-}

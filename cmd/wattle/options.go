@@ -28,7 +28,6 @@ func newOptions(cmd *cobra.Command, forPasses bool) *options {
 	cmd.Flags().AddFlagSet(flags)
 	o := &options{}
 	cmd.PreRunE = func(*cobra.Command, []string) error {
-		collectRarely()
 		flags.VisitAll(func(flag *pflag.Flag) {
 			if flag.Changed {
 				o.given = append(o.given, config.Setting{Key: flag.Name, Value: flag.Value.String()})

@@ -28,10 +28,10 @@ func isBinaryName(path string) bool { return hasExtension(path, binaryExtension)
 func read(path string) (data []byte, err error) {
 	from := os.Stdin
 	if path != standardStream {
-		info, _ := os.Stat(path)
-		if info != nil && info.Size() > document.MaxSize {
+		if info, err := os.Stat(path); err == nil && info.Size() > document.MaxSize {
 			return nil, document.ErrTooLarge
-		} else if info == nil || info.Mode().IsRegular() {
+		} else if err == nil && info.Mode().IsRegular() {
+			expectInput(info.Size())
 			return os.ReadFile(path)
 		}
 		if from, err = os.Open(path); err != nil { // a pipe or a device, which may have no end
@@ -39,6 +39,7 @@ func read(path string) (data []byte, err error) {
 		}
 		defer func() { _ = from.Close() }()
 	}
+	expectInput(0)
 	if data, err = io.ReadAll(io.LimitReader(from, document.MaxSize+1)); len(data) > document.MaxSize {
 		return nil, document.ErrTooLarge
 	}

@@ -42,7 +42,7 @@ func (m *module) deprecated() {
 }
 
 func reasonIn(chunk document.Chunk) (reason string, ok bool) {
-	if !strings.Contains(chunk.Text, deprecation) {
+	if !chunk.Annotated || !strings.Contains(chunk.Text, deprecation) {
 		return "", false
 	}
 	gap := wasm.Span{}

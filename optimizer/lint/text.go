@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -15,20 +14,9 @@ func (l *linter) text() {
 	if l.Index == 0 && l.Kind > syntax.ModuleKind {
 		l.add(diag.ImplicitModule, l.Keyword(), "these fields are not inside (module ...)")
 	}
-	if l.enabled.has(diag.ConfusableUnicode) && !isASCII(l.Text) {
+	if l.enabled.has(diag.ConfusableUnicode) && !l.ASCII {
 		l.confusables()
 	}
-}
-
-func isASCII(text string) bool {
-	var seen uint64
-	for ; len(text) >= 8; text = text[8:] {
-		seen |= binary.LittleEndian.Uint64([]byte(text[:8]))
-	}
-	for n := range len(text) {
-		seen |= uint64(text[n])
-	}
-	return seen&0x8080808080808080 == 0
 }
 
 func runeSpan(pos int, r rune) wasm.Span {
