@@ -72,7 +72,8 @@ func (o *Outcome) apply(ctx context.Context, pass *Pass) error {
 		if err != nil {
 			return err
 		}
-		if findings.Tally().Empty() {
+		tally := findings.Tally()
+		if tally.Empty() {
 			break
 		}
 		after := findings.Rewrite(ctx)
@@ -92,7 +93,7 @@ func (o *Outcome) apply(ctx context.Context, pass *Pass) error {
 				break
 			}
 		}
-		step.Tally, o.After = step.Tally.Plus(findings.Tally()), after
+		step.Tally, o.After = step.Tally.Plus(tally), after
 	}
 	step.After = o.After
 	o.Steps = append(o.Steps, step)

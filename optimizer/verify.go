@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"wattle/analysis/diag"
+	"wattle/analysis/parallel"
 	"wattle/analysis/snapshot"
 	"wattle/analysis/spell"
 	"wattle/analysis/types"
@@ -51,25 +52,43 @@ func verifyText(ctx context.Context, meant *program.Program, after *snapshot.Sna
 		return fmt.Errorf("line %d of the result: %s", after.Doc.LineOf(diagnostics[n].Start)+1, diagnostics[n].Message)
 	}
 	c := compare(meant.Context, after.Context())
+	var changed [][2]wasm.Owner // as meant, and as read
 	for _, space := range wasm.ItemSpaces {
 		count := 0
 		for owner, item := range meant.Module.Owners(space) {
 			read := wasm.Owner{Space: space, Index: wasm.Index(count)}
-			if count++; count > after.Context().Module.Len(space) || !c.sameItem(space, item, after.Context().Module.Item(space, read.Index)) ||
-				meant.Changes[owner] != nil && !c.sameCode(meant.Body(owner), after.Written(read)) {
-				return fmt.Errorf("%s is not as it should be in the result", spell.Owner(meant.Module, owner))
+			if count++; count > after.Context().Module.Len(space) || !c.sameItem(space, item, after.Context().Module.Item(space, read.Index)) {
+				return misread(meant, owner)
+			}
+			if meant.Changes[owner] != nil {
+				changed = append(changed, [2]wasm.Owner{owner, read})
 			}
 		}
 		if count != after.Context().Module.Len(space) {
 			return fmt.Errorf("the result has a %s too many", space)
 		}
 	}
+	differs := make([]bool, len(changed))
+	if err := parallel.For(ctx, len(changed), func(bodies *[2]wasm.Body, n int) {
+		meant.Code(changed[n][0], &bodies[0])
+		after.WrittenInto(changed[n][1], &bodies[1])
+		differs[n] = !c.sameCode(&bodies[0], &bodies[1])
+	}); err != nil {
+		return err
+	}
+	if n := slices.Index(differs, true); n >= 0 {
+		return misread(meant, changed[n][0])
+	}
 	for i := range meant.Types.Distinct {
 		if !meant.Module.Types[i].Implicit && c.meant(wasm.TypeSpace, i) != c.read(wasm.TypeSpace, c.numbers.Of(wasm.TypeSpace, i)) {
-			return fmt.Errorf("%s is not as it should be in the result", spell.Owner(meant.Module, wasm.TypeOwner(i)))
+			return misread(meant, wasm.TypeOwner(i))
 		}
 	}
 	return nil
+}
+
+func misread(meant *program.Program, owner wasm.Owner) error {
+	return fmt.Errorf("%s is not as it should be in the result", spell.Owner(meant.Module, owner))
 }
 
 // comparison maps the indices of two modules to common ones. One store holds the types of both.
@@ -80,8 +99,11 @@ type comparison struct {
 }
 
 func compare(meant, read *validate.Context) comparison {
+	if meant.Module == read.Module {
+		return comparison{meant.Types, 0, meant.Module.Number()}
+	}
 	offset := wasm.Index(len(meant.Module.Types))
-	both := &wasm.Module{Types: slices.Clone(meant.Module.Types), Groups: slices.Clone(meant.Module.Groups)}
+	both := &wasm.Module{Types: slices.Grow(slices.Clip(meant.Module.Types), len(read.Module.Types)), Groups: slices.Clone(meant.Module.Groups)}
 	shift := wasm.Mapper(func(_ wasm.Space, i wasm.Index) wasm.Index { return i + offset })
 	for _, def := range read.Module.Types {
 		both.Types = append(both.Types, shift.TypeDef(def))

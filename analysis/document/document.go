@@ -211,11 +211,16 @@ func (d *Document) Applied(edits []Edit) string {
 	var text strings.Builder
 	text.Grow(size)
 	done := 0
-	for _, edit := range edits {
-		d.write(&text, Range{done, edit.Start})
-		text.WriteString(edit.Text)
-		done = edit.End
+	for chunk := range d.Chunks {
+		for ; len(edits) > 0 && edits[0].Start <= chunk.End(); edits = edits[1:] {
+			text.WriteString(chunk.Text[done-chunk.Offset : edits[0].Start-chunk.Offset])
+			text.WriteString(edits[0].Text)
+			done = edits[0].End
+		}
+		if done < chunk.End() {
+			text.WriteString(chunk.Text[done-chunk.Offset:])
+			done = chunk.End()
+		}
 	}
-	d.write(&text, Range{done, d.Size()})
 	return text.String()
 }

@@ -9,7 +9,7 @@ import (
 
 // Code is the wasm.Code of a module with no syntax errors. Poppy code comes without its pops.
 func (s *Snapshot) Code(owner wasm.Owner, into *wasm.Body) {
-	f := s.written(owner, into)
+	f := s.WrittenInto(owner, into)
 	if owner.Space == wasm.DataSpace {
 		into.Data = f.DataBytes()
 	}
@@ -22,11 +22,12 @@ func (s *Snapshot) Code(owner wasm.Owner, into *wasm.Body) {
 // It is empty if the item has a syntax error.
 func (s *Snapshot) Written(owner wasm.Owner) *wasm.Body {
 	body := &wasm.Body{}
-	s.written(owner, body)
+	s.WrittenInto(owner, body)
 	return body
 }
 
-func (s *Snapshot) written(owner wasm.Owner, into *wasm.Body) *syntax.Field {
+// WrittenInto is Written with the caller's memory. It returns the item's field.
+func (s *Snapshot) WrittenInto(owner wasm.Owner, into *wasm.Body) *syntax.Field {
 	h := s.Header()
 	chunk := h.Home(owner)
 	checked := s.result(chunk)

@@ -56,7 +56,21 @@ func Open(text string, options wasm.Options) *Snapshot {
 
 // Reopen is Open for a text that has many chunks in common with that of s.
 func (s *Snapshot) Reopen(text string, options wasm.Options) *Snapshot {
-	return &Snapshot{Doc: s.Doc.Reopen(text), Options: options, Work: &Work{}, generation: &generation{}}
+	next := &Snapshot{Doc: s.Doc.Reopen(text), Options: options, Work: &Work{}, generation: &generation{}}
+	g, old, fields := s.bound(), s.Fields(), next.Fields()
+	if len(old) != len(fields) || options.For(next.Doc.Uses()) != g.context.Rules {
+		return next
+	}
+	results := make([]atomic.Pointer[result], len(fields))
+	for chunk, f := range fields {
+		if f == old[chunk] {
+			results[chunk].Store(g.results[chunk].Load())
+		} else if !g.header.Admits(chunk, old[chunk], f) {
+			return next
+		}
+	}
+	next.generation.once.Do(func() { next.generation.fill(g.header, g.context, results) })
+	return next
 }
 
 // WithOptions returns the same text under other options.
@@ -108,13 +122,16 @@ func (s *Snapshot) admits(doc *document.Document, change document.Change) bool {
 func (s *Snapshot) bound() *generation {
 	g := s.generation
 	g.once.Do(func() {
-		g.header = bind.NewHeader(s.Fields())
-		g.context = validate.NewContext(g.header.Module, s.Options.For(s.Doc.Uses()), g.header.Referenced)
-		g.results = make([]atomic.Pointer[result], s.Doc.Len())
-		g.ready.Store(true)
+		header := bind.NewHeader(s.Fields())
+		g.fill(header, validate.NewContext(header.Module, s.Options.For(s.Doc.Uses()), header.Referenced), make([]atomic.Pointer[result], s.Doc.Len()))
 		s.Work.Headers.Add(1)
 	})
 	return g
+}
+
+func (g *generation) fill(header *bind.Header, context *validate.Context, results []atomic.Pointer[result]) {
+	g.header, g.context, g.results = header, context, results
+	g.ready.Store(true)
 }
 
 // Fields lists the parsed chunks. The caller must not change the list.

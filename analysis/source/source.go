@@ -45,8 +45,11 @@ func Decode(data []byte) (string, Encoding, error) {
 	return text, e, nil
 }
 
-// Encode returns the bytes of a file that holds text, which is valid UTF-8.
+// Encode returns the bytes of a file that holds text, which is valid UTF-8. The caller must not change them.
 func (e Encoding) Encode(text string) []byte {
+	if e.mark == "" {
+		return unsafe.Slice(unsafe.StringData(text), len(text))
+	}
 	if e.utf16 != nil {
 		text, _ = e.utf16.NewEncoder().String(text)
 	}

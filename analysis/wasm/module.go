@@ -69,10 +69,19 @@ func (m *Module) Owners(spaces ...Space) func(yield func(Owner, *Item) bool) {
 
 // Clone returns a copy of m whose types and items can be replaced, and added to.
 func (m *Module) Clone() *Module {
+	clone := m.CloneTypes()
+	for space := range m.Items {
+		clone.Items[space] = slices.Clone(m.Items[space])
+	}
+	return clone
+}
+
+// CloneTypes is Clone, except that items can only be added.
+func (m *Module) CloneTypes() *Module {
 	clone := *m
 	clone.Types, clone.Groups, clone.Followers = slices.Clone(m.Types), slices.Clone(m.Groups), maps.Clone(m.Followers)
 	for space := range m.Items {
-		clone.Items[space] = slices.Clone(m.Items[space])
+		clone.Items[space] = slices.Clip(m.Items[space])
 	}
 	return &clone
 }
@@ -126,6 +135,18 @@ type TypeDef struct {
 	Params  []Type
 	Results []Type
 	Fields  []Field // an array has one
+}
+
+// Equal reports whether two definitions say the same with the same indices.
+func (def *TypeDef) Equal(other *TypeDef) bool {
+	return def.Kind == other.Kind && def.Open == other.Open && def.Shared == other.Shared &&
+		def.Describes == other.Describes && def.Descriptor == other.Descriptor && def.Function == other.Function &&
+		same(def.Supers, other.Supers) && same(def.Params, other.Params) && same(def.Results, other.Results) && same(def.Fields, other.Fields)
+}
+
+// same is quick for the lists that a clone shares.
+func same[T comparable](a, b []T) bool {
+	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0] || slices.Equal(a, b))
 }
 
 // Inlinable reports whether an inline signature can stand for def, if def is alone in its group.

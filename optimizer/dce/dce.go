@@ -176,12 +176,13 @@ func (s *sweeper) fit() {
 			if !fits && d.alone && s.canTake(block, want) {
 				fits, retyped[d.opener], s.Edit(d.opener).A = true, want, uint32(append(slices.Clip(want), wasm.Void)[0])
 			}
-			if fits && d.spare != none {
+			switch {
+			case fits && d.spare != none:
 				s.After(d.spare, repair.Drop)
-			} else if fits && d.trap {
+			case fits && d.trap:
 				s.Delete(end+1, end+1)
 				s.Counts[0].N++
-			} else if !fits && !d.trap {
+			case !fits && !d.trap:
 				s.Before(d.end, repair.Unreachable)
 			}
 		}

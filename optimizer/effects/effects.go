@@ -3,6 +3,8 @@
 package effects
 
 import (
+	"slices"
+
 	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
 )
@@ -37,10 +39,10 @@ type Ranges struct{ counts []counts }
 
 type counts struct{ acts, reads, writes, throws int32 }
 
-// NewRanges prepares for a traced body.
-func NewRanges(body *wasm.Body, trace *validate.Trace, trapsNeverHappen bool) *Ranges {
-	r := &Ranges{make([]counts, len(body.Instrs)+1)}
+// Read prepares for a traced body, reusing the memory of any other.
+func (r *Ranges) Read(body *wasm.Body, trace *validate.Trace, trapsNeverHappen bool) {
 	var sum counts
+	r.counts = append(slices.Grow(r.counts[:0], len(body.Instrs)+1), sum)
 	count := func(n *int32, has bool) {
 		if has {
 			*n++
@@ -53,9 +55,8 @@ func NewRanges(body *wasm.Body, trace *validate.Trace, trapsNeverHappen bool) *R
 		count(&sum.writes, effects&wasm.Writes != 0)
 		// A tail call leaves every handler before its callee runs.
 		count(&sum.throws, effects&wasm.Throws != 0 && body.Instrs[at].Op.Info().Feature&wasm.TailCall == 0)
-		r.counts[at+1] = sum
+		r.counts = append(r.counts, sum)
 	}
-	return r
 }
 
 // Removable reports whether the instructions from first through last do nothing but give values.

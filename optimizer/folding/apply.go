@@ -2,6 +2,7 @@ package folding
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"wattle/analysis/wasm"
@@ -145,24 +146,29 @@ func (a *assembly) assemble() *wasm.Body {
 	body, depths, depth := &wasm.Body{}, make([]uint32, a.labels+1), uint32(0)
 	body.Set(&a.body)
 	body.Instrs = body.Instrs[:0]
-	emit := func(in labelled) {
+	emit := func(in wasm.Instr, declared uint32) {
 		if in.Op.Closes() && depth > 0 {
 			depth--
 		}
-		for label := range body.Labels(&in.Instr) {
+		body.Instrs = append(body.Instrs, in)
+		for label := range body.Labels(&body.Instrs[len(body.Instrs)-1]) {
 			*label = depth - depths[*label]
 		}
-		if body.Instrs = append(body.Instrs, in.Instr); in.Op.Opens() {
+		if in.Op.Opens() {
 			depth++
-			depths[in.label] = depth
+			depths[declared] = depth
 		}
 	}
+	places := slices.Sorted(maps.Keys(a.before))
 	for at, in := range a.code {
-		for _, added := range a.before[int32(at)] {
-			emit(added)
+		if len(places) > 0 && places[0] == int32(at) {
+			for _, added := range a.before[places[0]] {
+				emit(added.Instr, added.label)
+			}
+			places = places[1:]
 		}
 		if !a.deleted[at] {
-			emit(labelled{in, uint32(at + 1)})
+			emit(in, uint32(at+1))
 		}
 	}
 	return body

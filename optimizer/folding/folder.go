@@ -15,8 +15,8 @@ import (
 type folder struct {
 	*program.Worker
 	trace   *validate.Trace
-	effects *effects.Ranges
-	sizer   *binary.Sizer
+	effects effects.Ranges
+	sizer   binary.Sizer
 
 	body    wasm.Body // in which a label is one more than its block's opener
 	code    []wasm.Instr
@@ -73,15 +73,14 @@ type need struct {
 	asIs bool // its user's result depends on its type
 }
 
-func newFolder(w *program.Worker, sizer *binary.Sizer) *folder {
-	f := &folder{Worker: w, trace: w.Trace(), sizer: sizer, joins: map[int32]*join{}}
-	f.effects = effects.NewRanges(&w.Body, f.trace, false)
+// read starts a round on the body that a worker holds, reusing the memory of earlier ones.
+func (f *folder) read(w *program.Worker) {
+	f.Worker, f.trace, f.joins, f.exits, f.obstacles = w, w.Trace(), map[int32]*join{}, nil, nil
+	f.effects.Read(&w.Body, f.trace, false)
 	f.body.Set(&w.Body)
-	f.code = f.body.Instrs
-	f.places, f.offsets, f.hashes = make([]place, len(f.code)), make([]int32, len(f.code)+1), make([]uint64, len(f.code)+1)
+	f.code, f.places, f.offsets, f.hashes = f.body.Instrs, f.places[:0], append(f.offsets[:0], 0), append(f.hashes[:0], 0)
 	f.scan()
 	f.findSets()
-	return f
 }
 
 type frame struct {
@@ -96,8 +95,9 @@ func (f *folder) scan() {
 	frames := []frame{{f.joins[function], function, 0, function}}
 	for at := range int32(len(f.code)) {
 		in, top := &f.code[at], &frames[len(frames)-1]
-		f.offsets[at+1], f.hashes[at+1] = f.offsets[at]+int32(f.sizer.Size(&f.body, *in)), f.hashes[at]+hash(in)
-		f.places[at] = place{parent: top.opener, handler: top.handler, height: top.height, setAt: function}
+		f.offsets = append(f.offsets, f.offsets[at]+int32(f.sizer.Size(&f.body, f.code[at:at+1]...)))
+		f.hashes = append(f.hashes, f.hashes[at]+hash(in))
+		f.places = append(f.places, place{parent: top.opener, handler: top.handler, height: top.height, setAt: function})
 		if in.Op.Closes() || in.Op.Continues() {
 			f.endArm(top, at)
 		}
@@ -212,12 +212,16 @@ func hash(in *wasm.Instr) uint64 {
 // same reports whether two items do the same. A label inside them counts from their start.
 func (f *folder) same(a, b, length int32) bool {
 	for n := range length {
-		x, y := f.code[a+n], f.code[b+n]
+		x, y := &f.code[a+n], &f.code[b+n]
 		if x.Op != y.Op {
 			return false
 		}
-		ours, theirs := f.normalized(x, a), f.normalized(y, b)
-		if !ours.Same(&ours.Instrs[0], theirs, &theirs.Instrs[0]) {
+		ours, theirs := &f.body, &f.body
+		if x.Op.Info().A == wasm.LabelSpace || x.Op.HasList() {
+			ours, theirs = f.normalized(*x, a), f.normalized(*y, b)
+			x, y = &ours.Instrs[0], &theirs.Instrs[0]
+		}
+		if !ours.Same(x, theirs, y) {
 			return false
 		}
 	}

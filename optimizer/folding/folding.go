@@ -13,8 +13,8 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
-	"wattle/analysis/binary"
 	"wattle/analysis/diag"
 	"wattle/analysis/spell"
 	"wattle/analysis/wasm"
@@ -25,6 +25,8 @@ import (
 // mostWork bounds the instructions that the rounds on one function read. A tail leaves nested blocks one round at a time.
 const mostWork = 500_000
 
+var folders = sync.Pool{New: func() any { return new(folder) }}
+
 // Analyze finds the tails that can be folded.
 func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) program.Findings {
 	return program.PerFunction(ctx, p, a, program.Tally{{Format: "folds %s", Noun: "tail"}}, func(w *program.Worker, report *program.Report) {
@@ -32,10 +34,11 @@ func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) pro
 			return
 		}
 		repair.StrictBody(w) // so that the stack at each cut is the standard's
-		var sizer binary.Sizer
+		f := folders.Get().(*folder)
+		defer folders.Put(f)
 		heirs := map[uint32]uint32{}
 		for work := 0; work < mostWork && ctx.Err() == nil; work += len(w.Body.Instrs) {
-			f := newFolder(w, &sizer)
+			f.read(w)
 			folds := f.find()
 			if work == 0 {
 				for _, obstacle := range f.obstacles {
@@ -46,7 +49,7 @@ func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) pro
 				return
 			}
 			change := f.apply(folds)
-			if sizer.Size(change.Body, change.Instrs...) >= int(f.offsets[len(f.offsets)-1]) { // a deeper label can take another byte
+			if f.sizer.Size(change.Body, change.Instrs...) >= int(f.offsets[len(f.offsets)-1]) { // a deeper label can take another byte
 				return
 			}
 			for _, fold := range folds {

@@ -29,9 +29,10 @@ type Findings struct {
 }
 
 type plan struct {
-	fields    []field
-	order     []int // the fields that stay, in their new order
-	allocated bool
+	fields     []field
+	order      []int // the fields that stay, in their new order
+	rearranged bool  // that is not all of them, as they are
+	allocated  bool
 }
 
 type field struct {
@@ -79,8 +80,10 @@ func (f *Findings) inherited(i wasm.Index) *plan {
 	if parent, ok := f.Types.Parent(i); ok {
 		return f.plan(parent)
 	}
-	return &plan{}
+	return &noPlan
 }
+
+var noPlan plan
 
 func (f *Findings) root(i wasm.Index, n int) *field {
 	return &f.plan(f.plan(i).fields[n].root).fields[n]
@@ -126,7 +129,7 @@ func (f *Findings) keepTrappingOperands(use program.Use) {
 // through one for a subtype to read. The parent's fields come first, as it has them.
 func (f *Findings) layOut(i wasm.Index) {
 	own, inherited := &f.plans[i], f.inherited(i)
-	own.order = slices.Clone(inherited.order)
+	own.order = append(make([]int, 0, len(own.fields)), inherited.order...)
 	for n := range own.fields {
 		field := &own.fields[n]
 		if field.kept = n < len(inherited.fields) && inherited.fields[n].kept; field.kept {
@@ -138,6 +141,7 @@ func (f *Findings) layOut(i wasm.Index) {
 			own.order = append(own.order, n)
 		}
 	}
+	own.rearranged = len(own.order) != len(own.fields) || !slices.IsSorted(own.order)
 }
 
 // isBrand reports whether a type's fields only tell its rec group from another. Without them it would need a new brand.
@@ -147,8 +151,11 @@ func (f *Findings) isBrand(i wasm.Index) bool {
 
 // freezes reports whether a field becomes immutable.
 func (f *Findings) freezes(i wasm.Index, n int) bool {
+	if !f.Module.Types[i].Fields[n].Mutable {
+		return false
+	}
 	root := f.root(i, n)
-	return f.Module.Types[i].Fields[n].Mutable && root.storedAtAll.TypeUse == nil && root.pinned == nil && !f.visibility.Public(root.root)
+	return root.storedAtAll.TypeUse == nil && root.pinned == nil && !f.visibility.Public(root.root)
 }
 
 // fields returns the new ones of a declaration.
@@ -182,17 +189,15 @@ func (f *Findings) pinPrototypes() (pinned bool) {
 	return pinned
 }
 
-func (f *Findings) rearranges(i wasm.Index) bool {
-	own := f.plan(i)
-	return len(own.order) != len(own.fields) || !slices.IsSorted(own.order)
-}
+func (f *Findings) rearranges(i wasm.Index) bool { return f.plan(i).rearranged }
 
 // Tally counts the changes.
 func (f *Findings) Tally() program.Tally {
 	tally := program.Tally{{Format: "removes %s", Noun: "field"}, {Format: "makes %s immutable", Noun: "field"}, {Format: "removes %s", Noun: "descriptor"}}
 	for i := range f.Types.Distinct {
-		for n, field := range f.plans[i].fields {
-			tally.Count(!field.kept, field.kept && f.freezes(i, n))
+		for n := range f.plans[i].fields {
+			kept := f.plans[i].fields[n].kept
+			tally.Count(!kept, kept && f.freezes(i, n))
 		}
 		tally.Count(false, false, f.descriptors.lost[i])
 	}

@@ -12,7 +12,7 @@ import (
 
 // Rewrite returns the program with its types changed, and its allocations and accesses to match.
 func (f *Findings) Rewrite(ctx context.Context) *program.Program {
-	m := f.Module.Clone()
+	m := f.Module.CloneTypes()
 	for i := range wasm.Index(len(m.Types)) {
 		if f.Touches(wasm.TypeOwner(i)) && !m.Types[i].Merged {
 			m.Types[i].Fields = f.fields(i)

@@ -70,7 +70,7 @@ func (f *findings) merge() {
 	if merged == 0 {
 		return
 	}
-	m := f.Module.Clone()
+	m := f.Module.CloneTypes()
 	for i := range wasm.Index(len(m.Types)) {
 		if def := &m.Types[i]; f.Touches(wasm.TypeOwner(i)) && !def.Merged {
 			def.Merged, def.Into = true, f.survivor(i)

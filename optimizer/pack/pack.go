@@ -20,7 +20,7 @@ import (
 // Types returns the program with its types in the order that takes fewer bytes. It needs summaries.
 func Types(p *program.Program, a program.Assumptions) *program.Program {
 	weights := weigh(p)
-	m, visible := p.Module.Clone(), visibility.Of(p, a.ClosedWorld)
+	m, visible := p.Module.CloneTypes(), visibility.Of(p, a.ClosedWorld)
 	var private []wasm.Index
 	var public [][]wasm.Index
 	for _, group := range p.Module.Groups {

@@ -19,8 +19,8 @@ func (p *Program) Summarized(ctx context.Context, related *Program) (*Program, e
 	slices.SortFunc(owners, wasm.Owner.Compare)
 	code := make([]facts.Code, len(owners))
 	var known []facts.Code
-	d, comparable := differenceOf(related, p)
-	if comparable {
+	d, ok := differenceOf(related, p)
+	if ok {
 		known = related.Summaries
 	}
 	for n, owner := range owners {
@@ -58,7 +58,7 @@ type difference struct {
 }
 
 // differenceOf reports false if the programs differ in more than bodies and the contents of types.
-func differenceOf(from, to *Program) (d difference, comparable bool) {
+func differenceOf(from, to *Program) (d difference, ok bool) {
 	if from == nil || from.Rules != to.Rules {
 		return d, false
 	}
@@ -67,6 +67,9 @@ func differenceOf(from, to *Program) (d difference, comparable bool) {
 	}
 	for space, items := range from.Module.Items {
 		n := min(len(items), len(to.Module.Items[space]))
+		if n == 0 || &items[0] == &to.Module.Items[space][0] {
+			continue
+		}
 		for i := range items[:n] {
 			if a, b := &items[i], &to.Module.Items[space][i]; a.Type != b.Type || a.Sig != b.Sig {
 				return d, false
@@ -76,6 +79,9 @@ func differenceOf(from, to *Program) (d difference, comparable bool) {
 	d.redefined = make([]bool, len(from.Module.Types))
 	for i := range min(len(from.Module.Types), len(to.Module.Types)) {
 		a, b := &from.Module.Types[i], &to.Module.Types[i]
+		if a.Equal(b) {
+			continue
+		}
 		signature := a.Function != b.Function || !slices.Equal(a.Params, b.Params) || !slices.Equal(a.Results, b.Results)
 		d.signatures = d.signatures || signature
 		d.redefined[i] = signature || a.Descriptor != b.Descriptor || a.Describes != b.Describes ||

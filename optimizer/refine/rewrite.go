@@ -12,7 +12,7 @@ import (
 
 // Rewrite returns the program with its fields refined and its code repaired.
 func (f *Findings) Rewrite(ctx context.Context) *program.Program {
-	m := f.Module.Clone()
+	m := f.Module.CloneTypes()
 	for i := range m.Types {
 		if def, index := &m.Types[i], wasm.Index(i); f.Touches(wasm.TypeOwner(index)) {
 			def.Fields = slices.Clone(def.Fields)

@@ -25,7 +25,8 @@ type coder struct {
 }
 
 func (r *renderer) code(owner wasm.Owner, change *program.Change) {
-	r.written.read(r.chunkOf(owner), r.snapshot.Written(owner))
+	r.snapshot.WrittenInto(owner, &r.original)
+	r.written.read(r.chunkOf(owner), &r.original)
 	c := coder{renderer: r, source: &r.written, change: change}
 	c.margin, c.level = c.margins()
 	r.worker.Load(r.program, owner)

@@ -13,7 +13,7 @@ import (
 func (r *renderer) definitions() {
 	for i := range r.before.Types {
 		old, def := &r.before.Types[i], &r.Types[i]
-		if old.Implicit || def.Merged || def.Removed || sameDefinition(old, def) {
+		if old.Implicit || def.Merged || def.Removed || old.Equal(def) {
 			continue
 		}
 		chunk := r.chunkOf(wasm.TypeOwner(wasm.Index(i)))
@@ -32,10 +32,6 @@ func (r *renderer) definitions() {
 		r.link(chunk, part(wasm.DescriptorPart), "descriptor", old.Descriptor, def.Descriptor)
 		r.fields(chunk, old, def)
 	}
-}
-
-func sameDefinition(a, b *wasm.TypeDef) bool {
-	return slices.Equal(a.Supers, b.Supers) && a.Describes == b.Describes && a.Descriptor == b.Descriptor && slices.Equal(a.Fields, b.Fields)
 }
 
 // eraseWithin removes a span and the space after it, as an edit that moves with its type.

@@ -123,20 +123,26 @@ func (e *editor) cut(chunk document.Chunk, span wasm.Span) string {
 }
 
 // finish returns the edits in order, without those that change nothing or lie inside another.
-func (e *editor) finish() (edits []document.Edit) {
-	all := e.erasures()
+func (e *editor) finish() []document.Edit {
+	count := 0
+	for _, list := range e.edits {
+		count += len(list)
+	}
+	all, edits := make([]edit, 0, count), make([]document.Edit, 0, count)
 	for _, chunk := range slices.Sorted(maps.Keys(e.edits)) {
 		all = append(all, e.edits[chunk]...)
 	}
-	slices.SortStableFunc(all, func(a, b edit) int {
-		if a.Start != b.Start || a.Start == a.End || b.Start == b.End {
-			return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End), cmp.Compare(uint(a.last), uint(b.last)))
-		}
-		return cmp.Compare(b.End, a.End)
-	})
+	slices.SortStableFunc(all, inOrder)
+	erasures := e.erasures()
+	slices.SortStableFunc(erasures, inOrder)
 	done := 0
-	for _, each := range all {
-		if each.Start < done && each.End <= done && !each.firm { // an erasure may take just the blanks at another edit's edge
+	for len(all)+len(erasures) > 0 {
+		from := &all
+		if len(all) == 0 || len(erasures) > 0 && inOrder(erasures[0], all[0]) <= 0 {
+			from = &erasures
+		}
+		each := (*from)[0]
+		if *from = (*from)[1:]; each.Start < done && each.End <= done && !each.firm { // an erasure may take just the blanks at another edit's edge
 			continue
 		}
 		each.Start, each.End = max(each.Start, done), max(each.End, done)
@@ -150,6 +156,16 @@ func (e *editor) finish() (edits []document.Edit) {
 		}
 	}
 	return edits
+}
+
+func inOrder(a, b edit) int {
+	switch {
+	case a.Start != b.Start:
+		return a.Start - b.Start
+	case a.Start == a.End || b.Start == b.End:
+		return cmp.Or(cmp.Compare(a.End, b.End), cmp.Compare(uint(a.last), uint(b.last)))
+	}
+	return b.End - a.End
 }
 
 const blanks = " \t\r\n"

@@ -30,10 +30,11 @@ type renderer struct {
 
 // scratch is memory for rendering one body after another.
 type scratch struct {
-	worker  program.Worker
-	speller printer.Speller
-	listing printer.Listing
-	written source
+	worker   program.Worker
+	speller  printer.Speller
+	listing  printer.Listing
+	original wasm.Body
+	written  source
 }
 
 func newRenderer(s *snapshot.Snapshot, p *program.Program) *renderer {
@@ -80,6 +81,7 @@ func (r *renderer) each(chunks []document.Chunk, work func(*renderer, document.C
 		index := chunks[n].Index
 		own.edits[index], own.erased = r.edits[index], nil
 		work(own, chunks[n])
+		slices.SortStableFunc(own.edits[index], inOrder) // which leaves finish little to do
 		edits[n], erased[n] = own.edits[index], own.erased
 		delete(own.edits, index)
 	})

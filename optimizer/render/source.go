@@ -16,8 +16,9 @@ type source struct {
 	body   *wasm.Body
 	tokens []token
 	instrs []placed
-	first  int     // the first token of the code
-	byText []int32 // by key. Entries for other bodies are left over.
+	first  int // the first token of the code
+	// These find an instruction by its key, and a token by its start. Entries for other bodies are left over.
+	byText, byStart []int32
 }
 
 type token struct {
@@ -49,12 +50,12 @@ func keyOf(start uint32, op wasm.Op) int {
 func (s *source) read(chunk document.Chunk, body *wasm.Body) {
 	s.Chunk, s.body, s.tokens, s.instrs = chunk, body, s.tokens[:0], s.instrs[:0]
 	if keys := keyOf(uint32(len(chunk.Text)), wasm.OpEnd) + 1; len(s.byText) < keys {
-		s.byText = make([]int32, 2*keys)
+		s.byText, s.byStart = make([]int32, keys+keys/4), make([]int32, keys/2+keys/8+1)
 	}
 	parent := int32(none)
 	for t := range syntax.Tokens(chunk.Text, chunk.Span) {
 		n := int32(len(s.tokens))
-		s.tokens = append(s.tokens, token{t, none, parent, none})
+		s.tokens, s.byStart[t.Start] = append(s.tokens, token{t, none, parent, none}), n
 		switch t.Kind {
 		case syntax.Open:
 			parent = n
@@ -79,6 +80,9 @@ func (s *source) read(chunk document.Chunk, body *wasm.Body) {
 
 // tokenAt returns the first token that starts at pos or later.
 func (s *source) tokenAt(pos uint32) int {
+	if n := int(s.byStart[pos]); n < len(s.tokens) && s.tokens[n].Start == int(pos) {
+		return n
+	}
 	n, _ := slices.BinarySearchFunc(s.tokens, int(pos), func(t token, pos int) int { return cmp.Compare(t.Start, pos) })
 	return n
 }
@@ -101,9 +105,8 @@ func (s *source) place(i int, in *wasm.Instr) placed {
 	if word := s.word(t); in.Op == wasm.OpEnd && word != "end" || word == "elem" || word == "data" {
 		return p
 	}
-	p.headEnd = s.tokenAt(s.Head(in.Origin).End)
-	for n := t; n < p.headEnd; n++ {
-		s.own(i, n)
+	for end := int(s.Head(in.Origin).End); p.headEnd < len(s.tokens) && s.tokens[p.headEnd].Start < end; p.headEnd++ {
+		s.own(i, p.headEnd)
 	}
 	switch {
 	case !p.folded:

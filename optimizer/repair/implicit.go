@@ -12,7 +12,7 @@ func WithDeclared(m *wasm.Module, implicit []wasm.Index) *wasm.Module {
 	if len(implicit) == 0 {
 		return m
 	}
-	m = m.Clone()
+	m = m.CloneTypes()
 	declareImplicitTypes(m, namesIn(m), implicit)
 	return m
 }

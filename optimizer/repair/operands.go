@@ -32,7 +32,8 @@ func NewOperands(w *program.Worker, a program.Assumptions) *Operands {
 
 func (o *Operands) effects() *effects.Ranges {
 	if o.ranges == nil {
-		o.ranges = effects.NewRanges(&o.Body, o.Trace(), o.trapsNeverHappen)
+		o.ranges = new(effects.Ranges)
+		o.ranges.Read(&o.Body, o.Trace(), o.trapsNeverHappen)
 	}
 	return o.ranges
 }

@@ -62,6 +62,7 @@ type regrouper struct {
 	groupOf   []int
 	ties      map[int][]int // the groups that each is to be one with
 	names     typeNames
+	merges    bool // some type has been merged
 }
 
 // identity returns the first declaration of the type that i was.
@@ -135,6 +136,9 @@ func (r *regrouper) components(representative func(wasm.Index) wasm.Index) [][]i
 // mergeCopiesInCycles keeps one declaration of each type that joins a new cycle.
 // A copy left outside the merged group would become another type.
 func (r *regrouper) mergeCopiesInCycles() {
+	if !slices.ContainsFunc(r.oldGroups, func(group []wasm.Index) bool { return len(group) > 0 && r.identity(group[0]) != group[0] }) {
+		return
+	}
 	inCycle := make([]bool, len(r.oldGroups))
 	for _, component := range r.components(func(i wasm.Index) wasm.Index { return r.identity(r.Declaration(i)) }) {
 		for _, group := range component {
@@ -213,17 +217,24 @@ func InOrder(m *wasm.Module, members []wasm.Index) []wasm.Index {
 // brand tells apart the groups that have become equal. Those that did not change,
 // which include the public ones, are left as they are.
 func (r *regrouper) brand() {
-	taken := map[string]int{} // the last brand that was tried on each shape
-	shapes := make([]string, len(r.Groups))
-	var changed []int
+	r.merges = slices.ContainsFunc(r.oldGroups, func(group []wasm.Index) bool {
+		return slices.ContainsFunc(group, func(i wasm.Index) bool { return r.Types[i].Merged })
+	})
+	var changed, kept []int
+	sizes := map[int]bool{} // of the first types of the changed groups, which any equal group shares
 	for g, group := range r.Groups {
-		if shapes[g] = r.shape(r.Module, group); len(group) == 0 {
-			continue
+		switch {
+		case len(group) == 0:
+		case r.keepsShape(group):
+			kept = append(kept, g)
+		default:
+			changed, sizes[r.size(group[0])] = append(changed, g), true
 		}
-		if old := r.groupOf[group[0]]; old < len(r.before.Module.Groups) && shapes[g] == r.shape(r.before.Module, r.oldGroups[old]) {
-			taken[shapes[g]] = 0
-		} else {
-			changed = append(changed, g)
+	}
+	taken := map[string]int{} // the last brand that was tried on each shape
+	for _, g := range kept {
+		if sizes[r.size(r.Groups[g][0])] {
+			taken[r.shape(r.Module, r.Groups[g])] = 0
 		}
 	}
 	brands := map[wasm.Index]int{} // copies of a group get the same
@@ -231,7 +242,7 @@ func (r *regrouper) brand() {
 		first := r.Groups[g][0]
 		brand, decided := brands[r.identity(first)]
 		if !decided {
-			brand = freeBrand(taken, shapes[g])
+			brand = freeBrand(taken, r.shape(r.Module, r.Groups[g]))
 			brands[r.identity(first)] = brand
 		}
 		if brand != 0 {
@@ -241,6 +252,22 @@ func (r *regrouper) brand() {
 			r.Types = append(r.Types, def)
 		}
 	}
+}
+
+func (r *regrouper) size(i wasm.Index) int {
+	def := &r.Types[i]
+	return len(def.Fields)<<16 + len(def.Params)<<4 + len(def.Results)
+}
+
+// keepsShape reports whether a group has the shape of the one that its first type was in.
+func (r *regrouper) keepsShape(group []wasm.Index) bool {
+	old := r.groupOf[group[0]]
+	if old >= len(r.before.Module.Groups) {
+		return false
+	}
+	untouched := !r.merges && slices.Equal(group, r.oldGroups[old]) &&
+		!slices.ContainsFunc(group, func(i wasm.Index) bool { return !r.Types[i].Equal(&r.before.Module.Types[i]) })
+	return untouched || r.shape(r.Module, group) == r.shape(r.before.Module, r.oldGroups[old])
 }
 
 // shape returns the key of a group. Types outside it have the identity that they had, and keep.

@@ -96,7 +96,7 @@ func (f findings) Explain(owner wasm.Owner) (list []program.Finding) {
 }
 
 func (f findings) Rewrite(ctx context.Context) *program.Program {
-	m := f.Module.Clone()
+	m := f.Module.CloneTypes()
 	for i := range wasm.Index(len(m.Types)) {
 		def := &m.Types[i]
 		if !f.Types.Written(i) || def.Merged {

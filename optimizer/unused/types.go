@@ -79,7 +79,7 @@ func (f *types) completeGroups(reach func(wasm.Index)) {
 func (f *types) remove() {
 	var joined []int
 	for {
-		m := f.Module.Clone()
+		m := f.Module.CloneTypes()
 		for i := range m.Types {
 			m.Types[i].Removed = !f.used[f.Module.Declaration(wasm.Index(i))] && m.Types[i].Kind != wasm.TupleKind
 		}
