@@ -1,6 +1,7 @@
 package unused
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -30,14 +31,15 @@ type state struct {
 type reach struct {
 	*program.Program
 	program.Assumptions
-	states  [wasm.ExportSpace][]state
-	pending []wasm.Owner
+	states    [wasm.ExportSpace][]state
+	summaries [wasm.ExportSpace][]*facts.Summary
+	pending   []wasm.Owner
 
 	segments map[wasm.Owner][]wasm.Owner // the active ones of each table and memory
 	waiting  map[wasm.Type][]wasm.Owner  // the held functions under each heap type
 	called   map[wasm.Type]wasm.Site
 	jsCalled map[wasm.Owner]bool
-	read     map[member]bool
+	read     [][]bool                // by canonical type and field
 	guarded  map[member][]guardedRef // under each type that the field can be read through
 }
 
@@ -54,11 +56,10 @@ type guardedRef struct {
 func (r *reach) state(owner wasm.Owner) *state { return &r.states[owner.Space][owner.Index] }
 
 func (r *reach) summary(owner wasm.Owner) *facts.Summary {
-	if n, ok := r.SummaryOf(owner); ok {
-		return r.Summaries[n].Summary
-	}
-	return &facts.Summary{}
+	return cmp.Or(r.summaries[owner.Space][owner.Index], noCode)
 }
+
+var noCode = &facts.Summary{}
 
 func (r *reach) raise(owner wasm.Owner, to status, by wasm.Site, note string) {
 	if s := r.state(owner); to > s.status {
@@ -69,10 +70,14 @@ func (r *reach) raise(owner wasm.Owner, to status, by wasm.Site, note string) {
 func newReach(p *program.Program, a program.Assumptions) *reach {
 	r := &reach{
 		Program: p, Assumptions: a, segments: map[wasm.Owner][]wasm.Owner{}, waiting: map[wasm.Type][]wasm.Owner{},
-		called: map[wasm.Type]wasm.Site{}, jsCalled: map[wasm.Owner]bool{}, read: map[member]bool{}, guarded: map[member][]guardedRef{},
+		called: map[wasm.Type]wasm.Site{}, jsCalled: map[wasm.Owner]bool{}, read: make([][]bool, len(p.Module.Types)), guarded: map[member][]guardedRef{},
 	}
 	for space := range r.states {
-		r.states[space] = make([]state, p.Module.Len(wasm.Space(space)))
+		n := p.Module.Len(wasm.Space(space))
+		r.states[space], r.summaries[space] = make([]state, n), make([]*facts.Summary, n)
+	}
+	for _, code := range p.Summaries {
+		r.summaries[code.Space][code.Index] = code.Summary
 	}
 	r.roots()
 	for len(r.pending) > 0 {
@@ -160,7 +165,7 @@ func (r *reach) visit(owner wasm.Owner) {
 // one of its functions: any other traps with it or without it, unless the segment hides an earlier entry.
 func (r *reach) fill(storage wasm.Owner, onlyCalled bool) {
 	filled := uint64(0)
-	if _, initialized := r.SummaryOf(storage); initialized {
+	if r.summary(storage) != noCode {
 		filled = math.MaxUint64
 	}
 	for _, segment := range r.segments[storage] {
@@ -190,7 +195,7 @@ func (r *reach) pass(g guardedRef) {
 		for i, ok := r.Types.Canonical(guard.Type), true; ok && int(guard.Field) < len(r.Module.Types[i].Fields); i, ok = r.Types.Parent(i) {
 			through = append(through, member{i, guard.Field})
 		}
-		if !slices.ContainsFunc(through, func(m member) bool { return r.read[m] }) {
+		if !slices.ContainsFunc(through, r.isRead) {
 			for _, m := range through {
 				r.guarded[m] = append(r.guarded[m], g)
 			}
@@ -206,23 +211,32 @@ func (r *reach) pass(g guardedRef) {
 }
 
 func (r *reach) follow(in wasm.Owner, use facts.TypeUse) {
-	switch heap := r.Types.Canon(use.Type); use.Kind {
+	switch use.Kind {
 	case facts.Called:
+		heap := r.Types.Canon(use.Type)
 		r.called[heap] = in.Instr(use.Origin)
 		for _, callee := range r.waiting[heap] {
 			r.call(callee, r.called[heap])
 		}
 		delete(r.waiting, heap)
 	case facts.FieldRead:
-		field := member{heap.Index(), use.Field}
+		field := member{r.Types.Canonical(use.Type.Index()), use.Field}
+		if r.isRead(field) {
+			return
+		}
+		if r.read[field.owner] == nil {
+			r.read[field.owner] = make([]bool, len(r.Module.Types[field.owner].Fields))
+		}
+		r.read[field.owner][field.field] = true
 		waiting := r.guarded[field]
-		r.read[field] = true
 		delete(r.guarded, field)
 		for _, g := range waiting {
 			r.pass(g)
 		}
 	}
 }
+
+func (r *reach) isRead(m member) bool { return r.read[m.owner] != nil && r.read[m.owner][m.field] }
 
 func (r *reach) call(callee wasm.Owner, by wasm.Site) {
 	to := used
