@@ -6,18 +6,13 @@ import (
 	"sync"
 )
 
-const firstCollection = 256 << 20
-
 var tuning sync.Once
 
-// expectInput tunes the heap, once, for a command that ends soon and keeps most of what it allocates.
+// expectInput puts off the first collection until an input of some size has been read, since most of that is kept.
 func expectInput(size int64) {
+	const leastHeapGoal, leastFirst, bytesPerByte = 4 << 20, 32 << 20, 7
 	tuning.Do(func() {
-		const leastHeapGoal, laterPercent, worthwhile = 4 << 20, 200, 256 << 10
-		debug.SetGCPercent(100 * firstCollection / leastHeapGoal)
-		if size > worthwhile {
-			useHugePages(min(100*size, firstCollection))
-		}
-		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, laterPercent)
+		usual := debug.SetGCPercent(int(100 * max(leastFirst, bytesPerByte*size) / leastHeapGoal))
+		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 	})
 }

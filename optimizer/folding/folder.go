@@ -2,6 +2,7 @@ package folding
 
 import (
 	"math"
+	"slices"
 
 	"wattle/analysis/binary"
 	"wattle/analysis/validate"
@@ -27,6 +28,7 @@ type folder struct {
 	exits   []*tail // that do not return
 
 	obstacles []program.Finding
+	compared  [2]wasm.Body
 }
 
 // function is the opener of the outermost block.
@@ -78,7 +80,9 @@ func (f *folder) read(w *program.Worker) {
 	f.Worker, f.trace, f.joins, f.exits, f.obstacles = w, w.Trace(), map[int32]*join{}, nil, nil
 	f.effects.Read(&w.Body, f.trace, false)
 	f.body.Set(&w.Body)
-	f.code, f.places, f.offsets, f.hashes = f.body.Instrs, f.places[:0], append(f.offsets[:0], 0), append(f.hashes[:0], 0)
+	f.code = f.body.Instrs
+	n := len(f.code) + 1
+	f.places, f.offsets, f.hashes = slices.Grow(f.places[:0], n), append(slices.Grow(f.offsets[:0], n), 0), append(slices.Grow(f.hashes[:0], n), 0)
 	f.scan()
 	f.findSets()
 }
@@ -218,7 +222,7 @@ func (f *folder) same(a, b, length int32) bool {
 		}
 		ours, theirs := &f.body, &f.body
 		if x.Op.Info().A == wasm.LabelSpace || x.Op.HasList() {
-			ours, theirs = f.normalized(*x, a), f.normalized(*y, b)
+			ours, theirs = f.normalized(&f.compared[0], x, a), f.normalized(&f.compared[1], y, b)
 			x, y = &ours.Instrs[0], &theirs.Instrs[0]
 		}
 		if !ours.Same(x, theirs, y) {
@@ -228,10 +232,10 @@ func (f *folder) same(a, b, length int32) bool {
 	return true
 }
 
-func (f *folder) normalized(in wasm.Instr, start int32) *wasm.Body {
-	alone := &wasm.Body{Instrs: []wasm.Instr{in}}
-	if in.Op.HasList() {
-		alone.SetList(&alone.Instrs[0], f.body.List(&in)...)
+// normalized makes a body of one instruction, with its labels as same compares them.
+func (f *folder) normalized(alone *wasm.Body, in *wasm.Instr, start int32) *wasm.Body {
+	if alone.Instrs, alone.Extra = append(alone.Instrs[:0], *in), alone.Extra[:0]; in.Op.HasList() {
+		alone.SetList(&alone.Instrs[0], f.body.List(in)...)
 	}
 	for label := range alone.Labels(&alone.Instrs[0]) {
 		if int32(*label) > start {
