@@ -168,6 +168,9 @@ func (*server) listReferenceLenses(_ context.Context, v view) (lenses []lens, _ 
 		return nil, nil
 	}
 	for chunk := range v.Snapshot.Doc.Chunks {
+		if len(lenses) == mostListed {
+			break
+		}
 		for n, m := range symbol.Declarations(v.Snapshot, chunk) {
 			// An active segment does its work without being mentioned.
 			if n == 0 && (m.Space == wasm.TypeSpace || v.Snapshot.Header().Module.Item(m.Space, m.Index).Mode == wasm.Passive) {

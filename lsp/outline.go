@@ -73,10 +73,16 @@ func (v view) appendInformation(list protocol.SymbolInformationSlice, e navigate
 	return list
 }
 
+// mostListed bounds the declarations in an outline, and their lenses. A million would make a reply of 200 MB.
+const mostListed = 200_000
+
 func (s *server) DocumentSymbol(ctx context.Context, params *protocol.DocumentSymbolParams) (protocol.DocumentSymbolResult, error) {
 	nested, flat := protocol.DocumentSymbolSlice{}, protocol.SymbolInformationSlice{}
 	for v := range s.views(ctx, params.TextDocument.URI) {
 		for entry := range navigate.Outline(v.Snapshot) {
+			if len(nested)+len(flat) >= mostListed {
+				break
+			}
 			if s.can.nestedSymbols {
 				nested = append(nested, v.documentSymbol(entry))
 			} else {
