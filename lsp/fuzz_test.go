@@ -14,6 +14,7 @@ func FuzzRequests(f *testing.F) {
 	for n, text := range fixture.Seeds(f, "../analysis/snapshot/testdata/*.txtar") {
 		f.Add(text, uint16(n*7))
 	}
+	f.Add("(func(local(tuple i32 i64)))", uint16(1))
 	f.Add(`(import "m")`, uint16(8))
 	f.Add(`(import "m" (func (param i32)))`, uint16(8))
 	f.Fuzz(func(t *testing.T, text string, at uint16) {

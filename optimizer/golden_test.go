@@ -85,11 +85,15 @@ func TestEveryPassOnEveryCase(t *testing.T) {
 		for i := 0; i < len(archive.Files); i += 2 {
 			t.Run(archive.Files[i].Name, func(t *testing.T) {
 				written := snapshot.Open(string(archive.Files[i].Data), wasm.Options{})
+				styles := map[string]string{"tight": fixture.Tight(written.Doc.Text())}
 				for _, style := range []*optimizer.Pass{optimizer.Fold, optimizer.Unfold, optimizer.Poppify} {
-					s := snapshot.Open(apply(t, written, program.Assumptions{}, style), wasm.Options{})
+					styles[style.Name] = apply(t, written, program.Assumptions{}, style)
+				}
+				for style, text := range styles {
+					s := snapshot.Open(text, wasm.Options{})
 					for _, pass := range optimizer.Passes {
 						if pass.Kind != optimizer.Conversion {
-							t.Run(style.Name+"/"+pass.Name, func(t *testing.T) { apply(t, s, program.Assumptions{ClosedWorld: true}, pass) })
+							t.Run(style+"/"+pass.Name, func(t *testing.T) { apply(t, s, program.Assumptions{ClosedWorld: true}, pass) })
 						}
 					}
 				}

@@ -166,7 +166,7 @@ func (f *function) tailCall(at int) {
 		for gone := at + 1; returns && gone <= next; gone++ {
 			p.Dissolve(int32(gone))
 		}
-		return append(f.rendered(p), f.insert(int(name.Gap().End), "return_"))
+		return append(f.rendered(p), f.set(span(int(name.Gap().End), name.End), tailCalls[call.Op].String()))
 	})
 }
 

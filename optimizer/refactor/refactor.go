@@ -70,6 +70,7 @@ var ErrTypesChange = errors.New("nothing was changed, since that would merge two
 // Edits returns the action's edits, in order, after checking that they add no problem.
 func (a Action) Edits(ctx context.Context) ([]document.Edit, error) {
 	edits := inOrder(a.edits())
+	a.snapshot.Doc.Separate(edits)
 	before, err := a.snapshot.Diagnostics(ctx)
 	if err != nil {
 		return nil, err

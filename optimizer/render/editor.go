@@ -147,15 +147,24 @@ func (e *editor) finish() []document.Edit {
 		}
 		each.Start, each.End = max(each.Start, done), max(each.End, done)
 		done = each.End
-		switch n := len(edits); {
-		case each.End-each.Start == len(each.Text) && e.doc.Slice(each.Range) == each.Text:
-		case n > 0 && edits[n-1].End == each.Start:
-			edits[n-1].End, edits[n-1].Text = each.End, edits[n-1].Text+each.Text
-		default:
+		if each.End-each.Start != len(each.Text) || e.doc.Slice(each.Range) != each.Text {
 			edits = append(edits, each.Edit)
 		}
 	}
-	return edits
+	e.doc.Separate(edits)
+	return joinAdjacent(edits)
+}
+
+func joinAdjacent(edits []document.Edit) []document.Edit {
+	joined := edits[:0]
+	for _, each := range edits {
+		if n := len(joined); n > 0 && joined[n-1].End == each.Start {
+			joined[n-1].End, joined[n-1].Text = each.End, joined[n-1].Text+each.Text
+		} else {
+			joined = append(joined, each)
+		}
+	}
+	return joined
 }
 
 func inOrder(a, b edit) int {

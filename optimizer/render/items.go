@@ -134,8 +134,8 @@ func (r *renderer) dialect() {
 		for _, directive := range chunk.Directives {
 			for _, name := range wasm.ProfileNames {
 				if at := strings.Index(directive.In(chunk.Text), "profile="+name); at >= 0 && name != wasm.Auto.String() {
-					start := directive.Start + uint32(at+len("profile="))
-					r.add(chunk, wasm.Span{Start: start, End: start + uint32(len(name))}, p.Profile.String())
+					start := directive.Start + uint32(at)
+					r.add(chunk, wasm.Span{Start: start, End: start + uint32(len("profile="+name))}, "profile="+p.Profile.String())
 				}
 			}
 		}
