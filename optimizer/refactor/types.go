@@ -19,20 +19,9 @@ func (s *site) referenceType() {
 		case s.word(s.cursor) == builtin.Shorthand && s.tokens[s.cursor].Kind == syntax.Word && !s.opens(s.tokens[s.cursor].parent, "shared"):
 			s.offerEdits(Rewrite, "Expand to "+expanded, s.set(s.extent(s.cursor), expanded))
 		case isNullable && s.word(long+2) == builtin.Name:
-			s.offerEdits(Rewrite, "Shorten to "+builtin.Shorthand, s.replace(s.extent(long), s.spaced(s.extent(long), builtin.Shorthand)))
+			s.offerEdits(Rewrite, "Shorten to "+builtin.Shorthand, s.replace(s.extent(long), builtin.Shorthand))
 		}
 	}
-}
-
-// spaced returns words for the place of a clause, with a space where they would touch a neighbour.
-func (f *field) spaced(at wasm.Span, words string) string {
-	if before := f.from(at.Start) - 1; f.tokens[before].End == int(at.Start) {
-		words = " " + words
-	}
-	if after := f.from(at.End); after < len(f.tokens) && f.tokens[after].Start == int(at.End) && f.tokens[after].Kind != syntax.Close {
-		words += " "
-	}
-	return words
 }
 
 var memberNouns = map[string]string{"param": "parameters", "result": "results", "local": "locals", "field": "fields"}
@@ -62,9 +51,6 @@ func (s *site) memberLists() {
 	}
 	for next := s.tokens[t].partner + 1; isList(next) && (s.selection.Empty() || s.tokens[next].Start < int(s.selection.End)); next = s.tokens[next].partner + 1 {
 		join = append(join, s.replace(span(s.tokens[next-2].End, s.tokens[next].End), ""))
-		if s.tokens[next].End == s.tokens[next+1].Start {
-			join[len(join)-1].Text += " "
-		}
 	}
 	if split != nil {
 		s.offerEdits(Rewrite, "Split the "+memberNouns[keyword], split...)
@@ -149,9 +135,5 @@ func (s *site) removeMut() {
 // unwrap leaves only what is inside a clause.
 func (f *field) unwrap(t int) []document.Edit {
 	whole, inner := f.extent(t), f.extent(t+1)
-	opening := f.replace(wasm.Span{Start: whole.Start, End: inner.Start}, "")
-	if f.tokens[t-1].End == f.tokens[t].Start {
-		opening.Text = " " + opening.Text
-	}
-	return []document.Edit{opening, f.replace(wasm.Span{Start: inner.End, End: whole.End}, "")}
+	return []document.Edit{f.replace(wasm.Span{Start: whole.Start, End: inner.Start}, ""), f.replace(wasm.Span{Start: inner.End, End: whole.End}, "")}
 }

@@ -205,9 +205,6 @@ func (e *editor) erasures() (edits []edit) {
 			r.Start = from
 		}
 		edits = append(edits, edit{Edit: document.Edit{Range: r}})
-		if touches := r.Start == from && r.End == to && from > 0; touches && e.byteAt(to) != '(' && e.byteAt(to) != ')' && to < e.doc.Size() {
-			edits[len(edits)-1].Text = " "
-		}
 	}
 	return edits
 }
