@@ -156,9 +156,9 @@ func (s *session) time(name string, step func() error) {
 	}
 }
 
-// repeat takes 300 samples, or as many as there is time for, but at least two.
+// repeat takes 300 samples, or as many as there is time for, but at least one.
 func (s *session) repeat(sample func()) {
-	for n, start := 0, time.Now(); n <= 300 && s.failure == nil && (n < 2 || time.Since(start) < 400*time.Millisecond); n++ {
+	for n, start := 0, time.Now(); n < 300 && s.failure == nil && time.Since(start) < 400*time.Millisecond; n++ {
 		sample()
 	}
 }
@@ -201,20 +201,24 @@ func (s *session) memory(kind string) (bytes float64) {
 	return bytes * 1024
 }
 
-// settle records the memory for a large text, once the server has been idle for longer than any pause of its own.
-func (s *session) settle(name string) {
+// rest waits until the server has taken no processor time for a while.
+func (s *session) rest(while time.Duration) {
 	const user, system = 13, 14
-	if s.failure != nil || len(s.text) < 5e6 {
-		return
-	}
 	var last []string
-	for idle := time.Now(); time.Since(idle) < 1500*time.Millisecond; time.Sleep(100 * time.Millisecond) {
+	for idle := time.Now(); s.failure == nil && time.Since(idle) < while; time.Sleep(20 * time.Millisecond) {
 		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", s.process.Process.Pid))
 		if times := strings.Fields(string(stat))[user : system+1]; !slices.Equal(times, last) {
 			last, idle = times, time.Now()
 		}
 	}
-	s.record(name, s.memory("VmRSS")/float64(len(s.text)))
+}
+
+// settle records the memory for a large text, after a rest that is longer than any pause of the server's own.
+func (s *session) settle(name string) {
+	if s.failure == nil && len(s.text) >= 5e6 {
+		s.rest(1500 * time.Millisecond)
+		s.record(name, s.memory("VmRSS")/float64(len(s.text)))
+	}
 }
 
 func (s *session) at(landmark string) editor.Position {
@@ -247,6 +251,8 @@ func (s *session) undo(at editor.Position, keys string) {
 func (s *session) keys(name, keys, typedAt, method, askedAt string) {
 	if s.failure == nil {
 		typed, asked := s.at(typedAt), s.at(askedAt)
+		s.key(name, keys, typed, method, asked)
+		s.rest(50 * time.Millisecond) // for the work that the first request has started
 		s.repeat(func() { s.key(name, keys, typed, method, asked) })
 	}
 }
@@ -255,7 +261,7 @@ func (s *session) basics() {
 	s.settle("settled memory / text")
 	s.keys("key to diagnostics", "x", inBody, "diagnostic", inBody)
 	s.keys("key to hover on a field", " ", "nop", "hover", onField)
-	s.settle("the same after that hover")
+	s.settle("settled after that hover / text")
 }
 
 func (s *session) typing() {
@@ -264,14 +270,17 @@ func (s *session) typing() {
 	}
 	s.keys("key to completion", "x", inBody, "completion", inBody)
 	s.keys("key to hover on an instruction", " ", "nop", "hover", onInstruction)
-	s.keys("new write to hover on its field", "(drop (struct.new_default $bench.box))", "nop", "hover", onField)
 	s.keys("type edit to diagnostics", "(field i64)", "(field $count", "diagnostic", inBody)
 	s.keys("signature edit to diagnostics", "(param i64)", "(result", "diagnostic", inBody)
 	if s.failure != nil {
 		return
 	}
+	body, box, field := s.at("nop"), s.at("(field $count"), s.at(onField)
+	s.repeat(func() {
+		_ = s.ask("hover", field) // so that the write is news each time
+		s.key("new write to hover on its field", "(drop (struct.new_default $bench.box))", body, "hover", field)
+	})
 	// Listing the actions on a type runs every pass on the module, after an edit that is news to them.
-	body, box := s.at("nop"), s.at("(field $count")
 	s.repeat(func() {
 		s.Change(editor.Range{Start: box, End: box}, " ")
 		done, params := make(chan error, 1), anyParams(s.Document, box)

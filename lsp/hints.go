@@ -10,7 +10,6 @@ import (
 
 	"wattle/analysis/document"
 	"wattle/analysis/hint"
-	"wattle/analysis/snapshot"
 	"wattle/analysis/spell"
 	"wattle/analysis/wasm"
 	"wattle/optimizer"
@@ -57,18 +56,17 @@ func (v view) refinedHints(ctx context.Context, within document.Range) (hints []
 			if mark.Part != wasm.MemberTypePart || int(mark.N) >= len(chunk.Type.Fields) || !chunk.Type.Fields[mark.N].Type.IsRef() || end < within.Start || end > within.End {
 				continue
 			}
-			member := snapshot.Member{Type: h.Owner(chunk.Index, chunk.Field, 0).Index, Field: int(mark.N)}
 			outlook, err := v.Outlook(ctx)
 			if err != nil {
 				return nil, err
 			}
 			for _, closed := range []bool{false, true} {
-				finding, err := outlook.Basis.Field(ctx, member, program.Assumptions{ClosedWorld: closed})
+				findings, err := outlook.Basis.Findings(ctx, optimizer.TypeRefining, program.Assumptions{ClosedWorld: closed})
 				if err != nil {
 					return nil, err
 				}
-				if finding.Verdict == refine.Refinable {
-					text := target{ClosedWorld: closed}.mark("→ " + spell.TypesOf(h.Module).Type(finding.Refined))
+				if refined, narrower := findings.(*refine.Findings).Refined(h.Owner(chunk.Index, chunk.Field, 0).Index, int(mark.N)); narrower {
+					text := target{ClosedWorld: closed}.mark("→ " + spell.TypesOf(h.Module).Type(refined))
 					hints = append(hints, hint.Hint{Offset: end, Text: text, Kind: hint.Type})
 					break
 				}

@@ -76,10 +76,31 @@ func (h *hover) write(ctx context.Context, offset int) error {
 		}
 		return err
 	}
+	if token.Kind == syntax.String {
+		h.about = new(h.reading.Range(token.Span()))
+		return h.string(ctx, token)
+	}
 	if h.token(token); !isMember {
 		return nil
 	}
 	return h.symbol(ctx, symbol.Field(member.Type, member.Field))
+}
+
+// string describes the bytes of a segment, or the item that is imported or exported under a name.
+func (h *hover) string(ctx context.Context, token syntax.Token) error {
+	r := h.reading
+	if r.Data.Holds(h.pos) && !h.Snapshot.Doc.Chunk(r.Index).Broken() {
+		h.paragraph(describe.Data(r, token))
+		return nil
+	}
+	inline := r.Kind != syntax.ImportKind && len(r.Decls) > 0 && r.Decls[0].Import != nil
+	for _, m := range r.Mentions {
+		if m.Known() && !m.Inner() && (inline || m.Span.Start > h.pos && (r.Kind == syntax.ImportKind || r.Kind == syntax.ExportKind)) {
+			return h.symbol(ctx, m.Symbol)
+		}
+	}
+	h.token(token)
+	return nil
 }
 
 // token describes a number, a keyword or an instruction. Elsewhere in code it gives the stack.
@@ -98,7 +119,12 @@ func (h *hover) token(token syntax.Token) {
 	op, isInstr := wasm.Lookup(word)
 	switch number, isNumber := describe.Number(word, before); {
 	case isNumber:
+		if name, _, isSetting := strings.Cut(word, "="); isSetting && describe.Keyword(name+"=") != "" {
+			h.paragraph(h.code(name) + ": " + describe.Keyword(name+"="))
+		}
 		h.fenced("text", number)
+	case token.Kind == syntax.ID && r.Kind == syntax.ModuleKind:
+		h.block(spell.Clause("module", word))
 	case inInstr && len(before) == 0:
 		h.instruction(code, instr)
 	case describe.Keyword(word) != "":

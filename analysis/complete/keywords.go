@@ -173,8 +173,12 @@ func (c *completer) words(g grammar) {
 		}
 	}
 	for _, word := range words {
+		item := Item{Label: word, Doc: describe.Keyword(word), rank: mayFit}
+		if c.word != "" && strings.HasSuffix(word, "=") {
+			item.rank = fits // before the instructions that only have a part that starts so
+		}
 		if word != c.previous.Word(c.before) || g.types > heapTypes {
-			c.add(Item{Label: word, Doc: describe.Keyword(word), rank: mayFit})
+			c.add(item)
 		}
 	}
 }

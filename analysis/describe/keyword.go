@@ -36,6 +36,8 @@ var keywords = map[string]string{
 	"describes":  "Names the type whose instances those of this one describe.",
 	"pagesize":   "Gives the size of a page in bytes.",
 	"offset":     "Says where an active segment goes.",
+	"offset=":    "Is added to the address that the instruction takes.",
+	"align=":     "Promises that the address is a multiple of this. A plain access works even if it is not.",
 	"item":       "One element of a segment, or one of a group of imports.",
 	"declare":    "Makes a segment that only declares functions for ref.func.",
 	"then":       "The arm that runs if the condition is not zero.",

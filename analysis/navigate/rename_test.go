@@ -88,7 +88,7 @@ func TestRenameKeepsTheBinaryOfGeneratedModules(t *testing.T) {
 }
 
 func TestRenameKeepsTheBinaryOfRealModules(t *testing.T) {
-	suite.EachText(t, func(t *testing.T, text string) {
-		t.Log(renameSome(t, t.Name(), snapshot.Open(text, wasm.Options{}), 12), "renames")
+	suite.EachValid(t, func(t *testing.T, s *snapshot.Snapshot) {
+		t.Log(renameSome(t, t.Name(), s, 12), "renames")
 	})
 }

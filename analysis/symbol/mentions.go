@@ -26,13 +26,17 @@ func inOrder(mentions []Mention) []Mention {
 
 // Declarations returns those of the types, fields and items in a chunk.
 func Declarations(s *snapshot.Snapshot, chunk document.Chunk) (mentions []Mention) {
+	rest := *chunk.Field
 	for decl, owner := range s.Header().Owners(chunk.Index, chunk.Field) {
+		for chunk.Kind == syntax.ImportKind && len(rest.Marks) > 0 && int(rest.Marks[0].Decl) < decl {
+			rest.Marks = rest.Marks[1:] // a compact import can have thousands of items
+		}
 		if owner.Space == wasm.ExportSpace || owner.Space == wasm.StartSpace {
 			continue
 		}
 		m := Mention{Symbol: Of(owner), Role: Declares, Form: Unwritten}
-		if name, marked := chunk.Find(decl, wasm.NamePart, 0); !marked {
-			m.Span = declaringKeyword(chunk.Field, decl, owner.Space)
+		if name, marked := rest.Find(decl, wasm.NamePart, 0); !marked {
+			m.Span = declaringKeyword(&rest, decl, owner.Space)
 		} else if m.Span = keyword(chunk.Field, name.Start); chunk.Text[name.Start] == '$' {
 			m.Form = ByName
 		}

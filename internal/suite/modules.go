@@ -4,6 +4,9 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"wattle/analysis/snapshot"
+	"wattle/analysis/wasm"
 )
 
 // EachText runs a subtest or a benchmark on each of the outside modules that is text. They are always optional.
@@ -24,4 +27,15 @@ func EachText[T interface {
 			run(t, string(data))
 		})
 	}
+}
+
+// EachValid is EachText for those that have no errors.
+func EachValid(t *testing.T, run func(*testing.T, *snapshot.Snapshot)) {
+	EachText(t, func(t *testing.T, text string) {
+		s := snapshot.Open(text, wasm.Options{})
+		if found, _ := s.Diagnostics(t.Context()); snapshot.HasErrors(found) {
+			t.Skip(found[0].Message)
+		}
+		run(t, s)
+	})
 }

@@ -175,8 +175,8 @@ func refactorMany(t *testing.T, s *snapshot.Snapshot) (_ *snapshot.Snapshot, app
 }
 
 func TestRealModulesStayValid(t *testing.T) {
-	suite.EachText(t, func(t *testing.T, text string) {
-		s, applied := refactorMany(t, snapshot.Open(text, wasm.Options{}))
+	suite.EachValid(t, func(t *testing.T, s *snapshot.Snapshot) {
+		s, applied := refactorMany(t, s)
 		t.Log(applied, "refactorings give a binary of", len(build(t, s)), "bytes")
 	})
 }

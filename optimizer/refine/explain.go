@@ -53,6 +53,11 @@ func (f *Findings) Field(owner wasm.Index, field int) Finding {
 	return finding
 }
 
+// Refined returns a field's new type and whether that is narrower, without the search for reasons.
+func (f *Findings) Refined(owner wasm.Index, field int) (wasm.Type, bool) {
+	return f.refinedIn(owner, field), f.narrows(f.slots[f.slot(owner, uint32(field))])
+}
+
 func (f *Findings) verdict(s slot) Verdict {
 	switch {
 	case f.narrows(s):
