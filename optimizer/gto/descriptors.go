@@ -34,7 +34,7 @@ func (f *Findings) findDescriptors() {
 		f.visibility = visibility.Of(f.Program, f.assumptions.ClosedWorld)
 		return
 	}
-	d.needs = unsubtyping.Find(f.Program, f.assumptions, false)
+	d.needs = unsubtyping.Find(f.Program, f.assumptions, unsubtyping.DescribedEdges)
 	f.visibility = d.needs.Visibility
 
 	// From the leaves up: a type keeps its descriptor if it uses it, or if a subtype that does must stay under it.

@@ -14,12 +14,11 @@ import (
 type Needs struct {
 	*program.Program
 	Visibility *visibility.Visibility
-	// Squares is whether the rules that tie descriptors to subtyping have been applied.
-	squares bool
-	nodes   []node // by canonical type
-	pending []edge
-	sources map[wasm.Type][]cast // by the heap type that is cast to
-	hosted  map[wasm.Type]why    // the heap types that reach the host
+	purpose    Purpose
+	nodes      []node // by canonical type
+	pending    []edge
+	sources    map[wasm.Type][]cast // by the heap type that is cast to
+	hosted     map[wasm.Type]why    // the heap types that reach the host
 }
 
 // why gives a reason on demand.
@@ -43,10 +42,21 @@ type cast struct {
 	why    why
 }
 
-// Find returns what a module needs. Without squares, the result need not be a valid module.
-func Find(p *program.Program, a program.Assumptions, squares bool) *Needs {
+// Purpose says which edges the user of a Needs is going to cut.
+type Purpose uint8
+
+// The purposes.
+const (
+	// AnyEdge cuts all that are not needed.
+	AnyEdge Purpose = iota
+	// DescribedEdges cuts only some between types with descriptors, and mends their squares itself.
+	DescribedEdges
+)
+
+// Find returns what a module needs.
+func Find(p *program.Program, a program.Assumptions, purpose Purpose) *Needs {
 	n := &Needs{
-		Program: p, Visibility: visibility.Of(p, a.ClosedWorld), squares: squares,
+		Program: p, Visibility: visibility.Of(p, a.ClosedWorld), purpose: purpose,
 		nodes: make([]node, len(p.Module.Types)), sources: map[wasm.Type][]cast{}, hosted: map[wasm.Type]why{},
 	}
 	n.fromDeclarations()
@@ -143,6 +153,9 @@ func (n *Needs) needMembers(sub, super wasm.Index) {
 
 func (n *Needs) fromDeclarations() {
 	for i := range n.Types.Distinct {
+		if parent, ok := n.Types.Parent(i); ok && n.purpose == DescribedEdges { // the edge may stay, needed or not
+			n.needMembers(i, parent)
+		}
 		if !n.Visibility.Public(i) {
 			continue
 		}
@@ -199,23 +212,23 @@ func (n *Needs) cast(source, target wasm.Type, reason why) {
 	switch from, to := n.heap(source), n.heap(target); {
 	case n.Types.Sub(from, to):
 		n.need(from, to, reason)
-	case source.IsExact() || !to.HasIndex() || !n.Types.Sub(to, from):
-	case target.IsExact():
+	case source.IsExact() || target.IsExact() || !n.Types.Sub(to, from):
 	case !slices.ContainsFunc(n.sources[to], func(c cast) bool { return c.source == from }):
 		n.sources[to] = append(n.sources[to], cast{from, reason})
 	}
 }
 
 // closeCasts keeps a type under each cast's target that it was under, if it can be what that cast is given.
+// An abstract target counts too, since its values can go on to other casts.
 func (n *Needs) closeCasts(i wasm.Index) {
 	own := wasm.RefTo(i)
 	if n.nodes[i].parent == wasm.Void {
 		return
 	}
-	for target, ok := n.Types.Parent(i); ok; target, ok = n.Types.Parent(target) {
-		for _, c := range n.sources[wasm.RefTo(target)] {
+	for target := n.Types.ParentHeap(own); target != wasm.Void; target = n.Types.ParentHeap(target) {
+		for _, c := range n.sources[target] {
 			if n.under(own, c.source) {
-				n.need(own, wasm.RefTo(target), c.why)
+				n.need(own, target, c.why)
 				break
 			}
 		}
@@ -242,7 +255,7 @@ func (n *Needs) closeDescriptor(i wasm.Index) {
 		}
 	}
 	parent, ok := n.Parent(i)
-	if !ok || !n.squares {
+	if !ok || n.purpose != AnyEdge {
 		return
 	}
 	super := &n.Module.Types[parent]

@@ -9,7 +9,6 @@ package unsubtyping
 
 import (
 	"context"
-	"slices"
 
 	"wattle/analysis/facts"
 	"wattle/analysis/wasm"
@@ -29,7 +28,7 @@ func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) pro
 			return traps
 		}
 	}
-	return findings{Find(p, a, true), a}
+	return findings{Find(p, a, AnyEdge), a}
 }
 
 func (f findings) movesUp(i wasm.Index) bool {
@@ -102,8 +101,10 @@ func (f findings) Rewrite(ctx context.Context) *program.Program {
 		if !f.Types.Written(i) || def.Merged {
 			continue
 		}
-		if parent, has := f.Parent(i); f.movesUp(i) {
-			def.Supers = slices.Repeat([]wasm.Index{parent}, map[bool]int{true: 1}[has])
+		if parent, has := f.Parent(i); !has {
+			def.Supers = nil
+		} else if f.movesUp(i) {
+			def.Supers = []wasm.Index{parent}
 		}
 		if f.losesDescriptor(i) {
 			def.Descriptor = wasm.Void
