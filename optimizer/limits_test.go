@@ -18,10 +18,10 @@ func TestPassesStopAtTheLimitsOfEngines(t *testing.T) {
 		pass   *optimizer.Pass
 		module func(more int) string
 	}{
-		{"the number of locals", optimizer.GTO, func(more int) string { // the operands wait in two locals
+		{"the number of locals", optimizer.GTO, func(more int) string { // an operand waits in a local
 			return `(type $t (struct (field i32 i64)))
 				(func $pair (result i32 i64) unreachable)
-				(func (param f32) (result i64) (local` + strings.Repeat(" f32", 50_000-3+more) + `) (struct.get $t 1 (struct.new $t (call $pair))))`
+				(func (param f32) (result i64) (local` + strings.Repeat(" f32", 50_000-2+more) + `) (struct.get $t 1 (struct.new $t (call $pair))))`
 		}},
 		{"the size of a function", optimizer.TypeRefiningGUFA, func(more int) string { // the locals, the code and its cast take 13 bytes
 			const room = 7_654_321 - 13

@@ -2,6 +2,7 @@ package repair
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"wattle/analysis/wasm"
@@ -15,8 +16,16 @@ type Operands struct {
 	*Patch
 	trapsNeverHappen bool
 	ranges           *effects.Ranges
+	scratch          []scratch
 	// Orphans are operands of a constant expression that had to go, and that may trap.
 	Orphans []Orphan
+}
+
+// scratch is an added local, and the last instruction that it holds an operand for.
+type scratch struct {
+	wasm.Type
+	local uint32
+	until int32
 }
 
 // Orphan is a constant expression that needs a global of its own.
@@ -80,41 +89,64 @@ func (o *Operands) Arrange(instr int32, count int, order []int) {
 			left = append(left, n)
 		}
 	}
-	inPlace := func() {
-		for len(order) > 0 && len(left) > 0 && left[0] == order[0] {
-			left, order = left[1:], order[1:]
-		}
-	}
-	inPlace()
-	// Code that can wait is moved to where its value is wanted. The other values wait in locals.
-	code := map[int][]wasm.Instr{}
-	for len(order) > 0 && len(left) > 0 {
-		first, last, alone := o.Alone(instr, left[0])
-		if !alone || o.Owner.Space == wasm.FuncSpace && !o.effects().Postponable(first, last, instr) {
-			break
-		}
-		code[left[0]], left = o.Take(first, last), left[1:]
-		inPlace()
-	}
-	left = slices.DeleteFunc(left, func(n int) bool {
+	staying, buried := o.staying(instr, left, order)
+	left = slices.DeleteFunc(left, func(n int) bool { return slices.Contains(order[:staying], n) })
+
+	// Code that can wait is moved to where its value is wanted.
+	code, since := map[int][]wasm.Instr{}, instr
+	for _, n := range left {
 		first, last, alone := o.Alone(instr, n)
-		if alone = alone && o.effects().Postponable(first, last, instr); alone {
-			code[n] = o.Take(first, last)
+		if alone && (o.Owner.Space != wasm.FuncSpace || o.effects().Postponable(first, last, instr)) {
+			code[n], since = o.Take(first, last), min(since, first)
+		} else if n < buried {
+			since = min(since, last)
 		}
-		return alone
-	})
-	operands, types := o.Trace().Operands(instr), make([]wasm.Type, len(left))
-	for k, n := range left {
-		types[k] = o.TypesOf(operands[n : n+1])[0]
 	}
-	sets, gets := o.Spill(types)
-	for k, n := range left {
-		code[n] = gets[k : k+1]
+	// The other values wait in locals.
+	types := o.TypesOf(o.Trace().Operands(instr))
+	for _, n := range slices.Backward(left) {
+		if _, moved := code[n]; moved {
+			continue
+		}
+		take := Drop
+		if slices.Contains(order, n) {
+			take = wasm.Instr{Op: wasm.OpLocalSet, A: o.scratchLocal(types[n], since, instr)}
+			code[n] = []wasm.Instr{{Op: wasm.OpLocalGet, A: take.A}}
+		}
+		if producer, _ := o.Producer(instr, n); n < buried {
+			o.After(producer, take)
+		} else {
+			o.Before(instr, take)
+		}
 	}
-	o.Before(instr, sets...)
-	for _, n := range order {
+	for _, n := range order[staying:] {
 		o.Before(instr, code[n]...)
 	}
+}
+
+// staying returns how many of the first operands that are wanted can stay on the stack. The others
+// leave it as soon as they are given, except from buried up: that one is never alone on top.
+func (o *Operands) staying(instr int32, left, order []int) (count, buried int) {
+	for count < len(order) && (count == 0 || order[count-1] < order[count]) {
+		count++
+	}
+	for _, n := range left {
+		if _, onTop := o.Producer(instr, n); !onTop && !slices.Contains(order[:count], n) {
+			count, _ = slices.BinarySearch(order[:count], n)
+			return count, n
+		}
+	}
+	return count, math.MaxInt
+}
+
+// scratchLocal returns one that no other code uses between two instructions, even if that code has moved.
+func (o *Operands) scratchLocal(t wasm.Type, since, until int32) uint32 {
+	n := slices.IndexFunc(o.scratch, func(s scratch) bool { return s.Type == t && s.until < since })
+	if n < 0 {
+		n, o.scratch = len(o.scratch), append(o.scratch, scratch{Type: t, local: o.Local(t)})
+	}
+	o.scratch[n].until = until
+	return o.scratch[n].local
 }
 
 // RewriteOperands runs work on some bodies, and gives each orphan its global.
