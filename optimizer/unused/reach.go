@@ -172,10 +172,7 @@ func (r *reach) fill(storage wasm.Owner, onlyCalled bool) {
 		summary := r.summary(segment)
 		hides := summary.End-summary.Size < filled || filled > 0 && summary.End > capacity(storage.Space, r.Module.Item(storage.Space, storage.Index))
 		filled = max(filled, summary.End)
-		opaque := slices.ContainsFunc(summary.Refs, func(ref facts.Ref) bool {
-			return ref.Space == wasm.GlobalSpace && r.Module.Item(ref.Space, ref.Index).Type.IsRef()
-		})
-		if !onlyCalled || opaque || hides && !r.TrapsNeverHappen {
+		if !onlyCalled || slices.ContainsFunc(summary.Refs, r.isOpaque) || hides && !r.TrapsNeverHappen {
 			r.raise(segment, used, storage.Part(wasm.NamePart), "it fills a "+storage.Space.String()+" that is used")
 			continue
 		}
@@ -185,6 +182,15 @@ func (r *reach) fill(storage wasm.Owner, onlyCalled bool) {
 			}
 		}
 	}
+}
+
+// isOpaque reports whether an entry may be a function of a type that is not declared for it: an import can have a subtype.
+func (r *reach) isOpaque(entry facts.Ref) bool {
+	item := r.Module.Item(entry.Space, entry.Index)
+	if entry.Space == wasm.FuncSpace {
+		return item.Import != nil && !item.Exact && r.Module.Types[item.Sig].Open
+	}
+	return entry.Space == wasm.GlobalSpace && item.Type.IsRef()
 }
 
 // pass makes what a reference names live, once every field that it is stored in is read.
