@@ -132,7 +132,11 @@ func (o *Outcome) encode(ctx context.Context, p *program.Program, packed bool) (
 			if p, err = o.summarized(ctx, p); err != nil {
 				return nil, err
 			}
+			unpacked := p
 			p = pack.Types(p, o.assumptions)
+			if err := verifyIdentity(unpacked, p); err != nil {
+				return nil, internal(ctx, err)
+			}
 		}
 		return encode(ctx, p)
 	})

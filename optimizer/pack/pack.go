@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"wattle/analysis/facts"
-	"wattle/analysis/types"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
 	"wattle/optimizer/repair"
@@ -50,10 +49,15 @@ func Types(p *program.Program, a program.Assumptions) *program.Program {
 	}
 	slices.SortStableFunc(private, func(x, y wasm.Index) int { return cmp.Compare(rank[y], rank[x]) })
 	m.Groups = arrange(m, append(public, repair.InOrder(m, private)), weights)
-	if cost(m, weights) >= cost(p.Module, weights) || len(private) > 0 && types.NewStore(m).Canonical(private[0]) != private[0] {
+	if cost(m, weights) >= cost(p.Module, weights) {
 		return p
 	}
-	return p.With(m, nil)
+	packed := p.With(m, nil)
+	// The private group may equal a public one, before it or after it.
+	if slices.ContainsFunc(m.Groups, func(group []wasm.Index) bool { return packed.Types.Canonical(group[0]) != group[0] }) {
+		return p
+	}
+	return packed
 }
 
 // weigh counts the mentions of each canonical type.
