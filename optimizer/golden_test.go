@@ -85,7 +85,7 @@ func TestEveryPassOnEveryCase(t *testing.T) {
 		for i := 0; i < len(archive.Files); i += 2 {
 			t.Run(archive.Files[i].Name, func(t *testing.T) {
 				written := snapshot.Open(string(archive.Files[i].Data), wasm.Options{})
-				styles := map[string]string{"tight": fixture.Tight(written.Doc.Text())}
+				styles := map[string]string{"tight": fixture.Tight(written.Doc.Text()), "loose": fixture.Loose(written.Doc.Text())}
 				for _, style := range []*optimizer.Pass{optimizer.Fold, optimizer.Unfold, optimizer.Poppify} {
 					styles[style.Name] = apply(t, written, program.Assumptions{}, style)
 				}

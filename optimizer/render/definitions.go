@@ -93,7 +93,7 @@ func (r *renderer) fields(chunk document.Chunk, old, def *wasm.TypeDef) {
 
 // unwrap removes the (mut ...) around a type.
 func (r *renderer) unwrap(chunk document.Chunk, inner wasm.Span) {
-	opener := uint32(strings.LastIndex(chunk.Text[:inner.Start], "(mut"))
+	opener := uint32(max(strings.LastIndex(chunk.Text[:inner.Start], "(mut"), 0)) // a guess, which saves reading the whole type
 	if token := chunk.TokenAt(opener); token.Kind != syntax.Open || chunk.TokenAt(uint32(token.End)).Start != int(inner.Start) {
 		for token := range syntax.Tokens(chunk.Text, wasm.Span{Start: chunk.Span.Start, End: inner.Start}) {
 			opener = uint32(token.Start)

@@ -145,6 +145,9 @@ func (e *editor) finish() []document.Edit {
 		if *from = (*from)[1:]; each.Start < done && each.End <= done && !each.firm { // an erasure may take just the blanks at another edit's edge
 			continue
 		}
+		if n := len(edits); each.Start < done && n > 0 && edits[n-1].Text == "" && each.Text != "" && !startsLine(each.Text) && e.mayEndInComment(edits[n-1].Start) {
+			each.Text = e.newline + each.Text // the erasure around it has taken the comment's line break
+		}
 		each.Start, each.End = max(each.Start, done), max(each.End, done)
 		done = each.End
 		if each.End-each.Start != len(each.Text) || e.doc.Slice(each.Range) != each.Text {
