@@ -260,8 +260,12 @@ func (s *session) keys(name, keys, typedAt, method, askedAt string) {
 func (s *session) basics() {
 	s.settle("settled memory / text")
 	s.keys("key to diagnostics", "x", inBody, "diagnostic", inBody)
-	s.keys("key to hover on a field", " ", "nop", "hover", onField)
+	if s.failure == nil {
+		field := s.at(onField)
+		s.time("first hover on a field", func() error { return s.ask("hover", field) })
+	}
 	s.settle("settled after that hover / text")
+	s.keys("key to hover on a field", " ", "nop", "hover", onField)
 }
 
 func (s *session) typing() {
