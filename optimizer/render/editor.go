@@ -145,9 +145,6 @@ func (e *editor) finish() []document.Edit {
 		if *from = (*from)[1:]; each.Start < done && each.End <= done && !each.firm { // an erasure may take just the blanks at another edit's edge
 			continue
 		}
-		if n := len(edits); each.Start < done && n > 0 && edits[n-1].Text == "" && each.Text != "" && !startsLine(each.Text) && e.mayEndInComment(edits[n-1].Start) {
-			each.Text = e.newline + each.Text // the erasure around it has taken the comment's line break
-		}
 		each.Start, each.End = max(each.Start, done), max(each.End, done)
 		done = each.End
 		if each.End-each.Start != len(each.Text) || e.doc.Slice(each.Range) != each.Text {
@@ -155,16 +152,26 @@ func (e *editor) finish() []document.Edit {
 		}
 	}
 	e.doc.Separate(edits)
-	return joinAdjacent(edits)
+	return e.joinAdjacent(edits)
 }
 
-func joinAdjacent(edits []document.Edit) []document.Edit {
+// joinAdjacent makes one edit of those that touch, and keeps code out of a line comment that an edit leaves open.
+func (e *editor) joinAdjacent(edits []document.Edit) []document.Edit {
 	joined := edits[:0]
 	for _, each := range edits {
-		if n := len(joined); n > 0 && joined[n-1].End == each.Start {
-			joined[n-1].End, joined[n-1].Text = each.End, joined[n-1].Text+each.Text
-		} else {
+		if len(joined) == 0 || joined[len(joined)-1].End != each.Start {
 			joined = append(joined, each)
+			continue
+		}
+		last := &joined[len(joined)-1]
+		if strings.Trim(each.Text, " \t") != "" && !startsLine(each.Text) && (hasLineComment(last.Text) || last.Text == "" && e.mayEndInComment(last.Start)) {
+			last.Text += e.newline
+		}
+		last.End, last.Text = each.End, last.Text+each.Text
+	}
+	for n, each := range joined {
+		if hasLineComment(each.Text) && !e.atLineEnd(each.End) {
+			joined[n].Text += e.newline
 		}
 	}
 	return joined
@@ -241,7 +248,11 @@ func (e *editor) skipBlanks(offset, direction int) int {
 // mayEndInComment reports whether the line that ends at an offset has the opener of a line comment.
 func (e *editor) mayEndInComment(offset int) bool {
 	chunk := e.doc.ChunkAt(max(offset-1, 0))
-	text := chunk.Text[:offset-chunk.Offset]
+	return hasLineComment(chunk.Text[:offset-chunk.Offset])
+}
+
+// hasLineComment looks at the last line of a text.
+func hasLineComment(text string) bool {
 	return strings.Contains(text[strings.LastIndexAny(text, "\r\n")+1:], ";;")
 }
 
