@@ -126,7 +126,7 @@ func (r *reach) roots() {
 		r.jsCalled[function] = true
 	}
 	for _, callback := range visibility.Callbacks(r.Program) {
-		r.called[r.Types.Canon(callback.Type)] = callback.At
+		r.called[r.Types.Canon(callback.Type.Inexact())] = callback.At
 	}
 }
 

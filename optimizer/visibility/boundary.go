@@ -1,6 +1,8 @@
 package visibility
 
 import (
+	"slices"
+
 	"wattle/analysis/facts"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
@@ -13,86 +15,103 @@ type Crossing struct {
 	At       wasm.Site
 }
 
-// Crossings lists the references that the module and its host hand each other.
-func Crossings(p *program.Program) (crossings []Crossing) {
-	m := p.Module
-	add := func(types []wasm.Type, outgoing bool, at wasm.Site) {
-		for _, t := range types {
-			if t.IsRef() {
-				crossings = append(crossings, Crossing{t.NonNull(), outgoing, at})
-			}
+type crossings []Crossing
+
+func (c *crossings) add(types []wasm.Type, outgoing bool, at wasm.Site) {
+	for _, t := range types {
+		if t.IsRef() {
+			*c = append(*c, Crossing{t.NonNull(), outgoing, at})
 		}
 	}
-	cross := func(space wasm.Space, item *wasm.Item, exported bool, at wasm.Site) {
-		out, in := []wasm.Type{item.Type}, []wasm.Type{item.Type}
-		switch {
-		case space == wasm.FuncSpace:
-			out, in = m.Types[item.Sig].Results, m.Types[item.Sig].Params
-		case space == wasm.TagSpace:
-			out, in = m.Types[item.Sig].Params, m.Types[item.Sig].Params
-		case space == wasm.GlobalSpace && !item.Mutable:
-			in = nil
-		}
-		add(out, exported, at)
-		add(in, !exported, at)
+}
+
+// addItem adds what crosses through an item that is exported, or else imported.
+func (c *crossings) addItem(m *wasm.Module, owner wasm.Owner, exported bool, at wasm.Site) {
+	item := m.Item(owner.Space, owner.Index)
+	out, in := []wasm.Type{item.Type}, []wasm.Type{item.Type}
+	switch {
+	case owner.Space == wasm.FuncSpace:
+		out, in = m.Types[item.Sig].Results, m.Types[item.Sig].Params
+	case owner.Space == wasm.TagSpace:
+		out, in = m.Types[item.Sig].Params, m.Types[item.Sig].Params
+	case owner.Space == wasm.GlobalSpace && !item.Mutable:
+		in = nil
 	}
-	for owner, export := range m.Owners(wasm.ExportSpace) {
-		cross(export.Of, m.Item(export.Of, export.Target), true, owner.Part(wasm.NamePart))
-	}
+	c.add(out, exported, at)
+	c.add(in, !exported, at)
+}
+
+func (c *crossings) addImports(m *wasm.Module) {
 	for _, owner := range m.Imports {
 		if item := m.Item(owner.Space, owner.Index); !item.Removed && !item.Import.IsCallWithoutEffects() {
-			cross(owner.Space, item, false, owner.Part(wasm.ImportPart))
+			c.addItem(m, owner, false, owner.Part(wasm.ImportPart))
 		}
 	}
+}
+
+// Crossings lists the references that the module and its host hand each other.
+func Crossings(p *program.Program) []Crossing {
+	var c crossings
+	for owner, export := range p.Module.Owners(wasm.ExportSpace) {
+		c.addItem(p.Module, wasm.Owner{Space: export.Of, Index: export.Target}, true, owner.Part(wasm.NamePart))
+	}
+	c.addImports(p.Module)
 	for _, function := range JSCalled(p) {
-		cross(function.Space, m.Item(function.Space, function.Index), true, function.Part(wasm.NamePart))
+		c.addItem(p.Module, function, true, function.Part(wasm.NamePart))
 	}
-	for _, code := range p.Summaries {
-		for _, use := range code.Summary.Uses {
-			if use.Kind == facts.Externalized {
-				add([]wasm.Type{use.Type}, true, code.Instr(use.Origin))
-			}
+	for use := range p.TypeUses {
+		if use.Kind == facts.Externalized {
+			c.add([]wasm.Type{use.Type}, true, use.In.Instr(use.Origin))
 		}
 	}
-	return crossings
+	return c
 }
 
-// Callbacks lists the function references that imports take. A host is given one
-// in order to call it, so that is allowed for even in a closed world.
-func Callbacks(p *program.Program) (callbacks []Crossing) {
-	for owner, function := range p.Module.Owners(wasm.FuncSpace) {
-		if function.Import == nil || function.Import.IsCallWithoutEffects() {
-			continue
-		}
-		for _, t := range p.Module.Types[function.Sig].Params {
-			if t.IsRef() && p.Types.Top(t).WithShared(false) == wasm.Func {
-				callbacks = append(callbacks, Crossing{t.NonNull().Inexact(), true, owner.Part(wasm.ImportPart)})
-			}
-		}
-	}
-	return callbacks
+// Callbacks lists the function references that imported functions take. A host is given
+// one in order to call it, so that is allowed for even in a closed world.
+func Callbacks(p *program.Program) []Crossing {
+	var imported crossings
+	imported.addImports(p.Module)
+	return slices.DeleteFunc(imported, func(c Crossing) bool {
+		return !c.Outgoing || c.At.Space != wasm.FuncSpace || !isFunction(p, c.Type)
+	})
 }
 
-// JSCalled lists the functions that JavaScript calls though they are not exported: those annotated
-// so, and, if the module imports configureAll, those in the passive segments that it may be given.
+func isFunction(p *program.Program, t wasm.Type) bool {
+	return p.Types.Top(t).WithShared(false) == wasm.Func
+}
+
+// JSCalled lists the functions that JavaScript calls though they are not exported: those
+// annotated so, and, if the module imports configureAll, those in the array that it may be given.
 func JSCalled(p *program.Program) (functions []wasm.Owner) {
-	configures := false
-	for _, owner := range p.Module.Imports {
+	configures := slices.ContainsFunc(p.Module.Imports, func(owner wasm.Owner) bool {
 		from := p.Module.Item(owner.Space, owner.Index).Import
-		configures = configures || from.Module == "wasm:js-prototypes" && from.Name == "configureAll"
-	}
+		return from.Module == "wasm:js-prototypes" && from.Name == "configureAll"
+	})
+	fromAnywhere := configures && computesFunctionArray(p)
 	for _, code := range p.Summaries {
 		if code.Summary.JSCalled {
 			functions = append(functions, code.Owner)
-		} else if configures && code.Space == wasm.ElemSpace && p.Module.Item(code.Space, code.Index).Mode == wasm.Passive {
+		}
+		if fromAnywhere || configures && code.Space == wasm.ElemSpace && p.Module.Item(code.Space, code.Index).Mode == wasm.Passive {
 			for _, ref := range code.Summary.Refs {
-				if ref.Space == wasm.FuncSpace {
+				if ref.Op == wasm.OpRefFunc {
 					functions = append(functions, ref.Owner)
 				}
 			}
 		}
 	}
 	return functions
+}
+
+// computesFunctionArray reports whether a function gets into an array from the stack, and not only from segments.
+func computesFunctionArray(p *program.Program) bool {
+	return slices.ContainsFunc(p.Summaries, func(code facts.Code) bool {
+		return slices.ContainsFunc(code.Summary.Writes, func(write facts.Write) bool {
+			def := &p.Module.Types[write.Type]
+			return write.Kind == facts.Operand && def.Kind == wasm.ArrayKind && isFunction(p, def.Fields[0].Type)
+		})
+	})
 }
 
 // HoldsPrototype reports whether JavaScript takes an object's prototype from a descriptor with these fields.
