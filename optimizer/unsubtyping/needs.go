@@ -186,17 +186,16 @@ func (n *Needs) fromDeclarations() {
 }
 
 func (n *Needs) fromCode(a program.Assumptions) {
-	names := spell.TypesOf(n.Module)
 	for use := range n.TypeUses {
 		switch use.Kind {
 		case facts.Relied, facts.Required:
 			n.need(use.Type, use.Other, func() program.Reason {
-				return use.Because(n.Module, "uses a %s as a %s", names.Heap(use.Type), names.Heap(use.Other))
+				return use.Because(n.Module, "uses %s as %s", n.heapName(use.Type), n.heapName(use.Other))
 			})
 			n.settle()
 		case facts.Tested, facts.Asserted:
 			n.cast(use.Other, use.Type, func() program.Reason {
-				return use.Because(n.Module, "casts from %s to %s", names.Heap(use.Other), names.Heap(use.Type))
+				return use.Because(n.Module, "casts from %s to %s", n.heapName(use.Other), n.heapName(use.Type))
 			})
 		case facts.Described:
 			if !use.Op.Allocates() {
@@ -206,6 +205,14 @@ func (n *Needs) fromCode(a program.Assumptions) {
 			}
 		}
 	}
+}
+
+// heapName spells a heap type so that an index does not read as a number.
+func (n *Needs) heapName(t wasm.Type) string {
+	if t.HasIndex() {
+		return n.TypeName(t.Index())
+	}
+	return spell.TypesOf(n.Module).Heap(t)
 }
 
 func (n *Needs) cast(source, target wasm.Type, reason why) {
