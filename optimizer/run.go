@@ -4,7 +4,6 @@ import (
 	"context"
 	"sync/atomic"
 
-	"wattle/optimizer/convert"
 	"wattle/optimizer/program"
 )
 
@@ -80,8 +79,8 @@ func (o *Outcome) apply(ctx context.Context, pass *Pass) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if pass == ToStandard || pass == RepairLeniency {
-			if err := convert.Obstacle(ctx, after, o.assumptions.Only); err != nil {
+		if pass.refuse != nil {
+			if err := pass.refuse(ctx, after, o.assumptions.Only); err != nil {
 				return err
 			}
 		}
