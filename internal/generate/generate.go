@@ -50,6 +50,7 @@ type generator struct {
 	suspect  wasm.Type   // the one target of casts in a program that has few
 	labels   int
 	constant bool
+	hosted   bool // it imports a coin and an object
 	// V8 evaluates a passive segment when it is used, where the standard does at instantiation. So a segment must not trap.
 	inSegment bool
 	scope
@@ -72,9 +73,12 @@ func Module(seed uint64) (text string, comments int) {
 	return g.write(g.writeItems), g.comments
 }
 
+const journeys = 4 // in each program
+
 // NewProgram returns the program for a seed.
 func NewProgram(seed uint64, withDescriptors bool) Program {
 	g := newGenerator(seed)
+	g.hosted = true
 	p := Program{Options: wasm.Options{Profile: wasm.Standard}}
 	if g.traits = trait(g.Uint()) & allTraits; !withDescriptors {
 		g.traits &^= descriptors
@@ -82,7 +86,16 @@ func NewProgram(seed uint64, withDescriptors bool) Program {
 	if g.has(descriptors) {
 		p.Options.Features = wasm.CustomDescriptors | wasm.ExactTypes
 	}
-	p.Text = g.write(g.writeItems)
+	p.Text = g.write(func() {
+		g.writeItems()
+		for n := range journeys {
+			g.writeJourney(n)
+		}
+		if g.oneIn(25) { // which nothing reads, and which traps at instantiation
+			g.field("table $tiny 0 funcref")
+			g.field("elem (table $tiny) (i32.const 1) func")
+		}
+	})
 	p.Comments, p.Peer = g.comments, g.write(g.writePeer)
 	return p
 }

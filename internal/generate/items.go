@@ -51,7 +51,7 @@ func (g *generator) importHost() {
 }
 
 func (g *generator) writeItems() {
-	if g.has(allTraits &^ (casts | legacy)) {
+	if g.hosted {
 		g.importHost()
 	}
 	var exports []int
