@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -30,6 +31,7 @@ func races() []race {
 		{"check", ".wat", "", []string{"check IN", "wasm-tools validate -f all IN", "wat2wasm --enable-all IN -o /dev/null", wasmOpt}},
 		{"check", ".wasm", "", []string{"check IN", "wasm-tools validate -f all IN"}},
 		{"build", ".wat", ".wasm", []string{"build IN -o OUT", "wasm-tools parse IN -o OUT", "wat2wasm --enable-all IN -o OUT"}},
+		{"fmt", ".wat", "", []string{"fmt IN", "wasm-tools print IN", "wat-desugar --enable-all IN"}},
 		{"print", ".wasm", ".wat", []string{"print IN -o OUT", "wasm-tools print IN -o OUT", "wasm2wat --enable-all IN -o OUT"}},
 	}
 	for pass := range strings.FieldsSeq(`type-refining type-refining-gufa gto unsubtyping type-merging remove-unused-types
@@ -57,50 +59,57 @@ func BenchmarkPeers(b *testing.B) {
 }
 
 func (r race) run(b *testing.B, path string) {
-	files := map[string]string{"IN": path, "OUT": filepath.Join(b.TempDir(), "out"+r.output)}
-	var runners []*runner
-	for n, command := range r.commands {
-		args := strings.Fields(command)
-		for k, arg := range args {
-			if file, ok := files[arg]; ok {
-				args[k] = file
-			}
-		}
-		if n == 0 {
-			args = append([]string{"../../bin/wattle"}, args...)
-		}
-		runners = append(runners, &runner{args: args})
+	out := filepath.Join(b.TempDir(), "out"+r.output)
+	runners := []*runner{wattle(r.commands[0], path, out)}
+	for _, command := range r.commands[1:] {
+		runners = append(runners, newRunner(command, path, out))
 	}
-	for b.Loop() {
-		for _, program := range runners {
-			program.run(b)
-		}
-	}
+	runInTurn(b, runners...)
 	var medians []float64
-	for n, program := range runners {
+	for _, program := range runners {
 		name := filepath.Base(program.args[0])
-		switch {
-		case program.failure == nil:
-			slices.Sort(program.milliseconds)
-			medians = append(medians, program.milliseconds[len(program.milliseconds)/2])
-			b.ReportMetric(medians[len(medians)-1], name+"-ms")
-			b.ReportMetric(float64(program.peakKB)/1024, name+"-MB")
-		case n == 0:
-			b.Fatal(program.failure)
-		default:
+		if program.failure != nil {
 			b.Logf("%s is missing or cannot read this: %v", name, program.failure)
+			continue
 		}
+		medians = append(medians, median(program.milliseconds))
+		b.ReportMetric(medians[len(medians)-1], name+"-ms")
+		b.ReportMetric(float64(program.peakKB)/1024, name+"-MB")
 	}
-	if b.ReportMetric(0, "ns/op"); len(medians) > 1 {
+	if len(medians) > 1 {
 		b.ReportMetric(slices.Min(medians[1:])/medians[0], "ratio")
 	}
 }
 
 type runner struct {
-	args         []string
-	milliseconds []float64
-	peakKB       int64
-	failure      error
+	args                    []string
+	milliseconds, processor []float64
+	peakKB                  int64
+	failure                 error
+}
+
+const ownProgram = "../../bin/wattle"
+
+func wattle(command, in, out string) *runner { return newRunner(ownProgram+" "+command, in, out) }
+
+func newRunner(command, in, out string) *runner {
+	args := strings.Fields(command)
+	for n, arg := range args {
+		args[n] = cmp.Or(map[string]string{"IN": in, "OUT": out}[arg], arg)
+	}
+	return &runner{args: args}
+}
+
+// runInTurn lets only a peer fail.
+func runInTurn(b *testing.B, runners ...*runner) {
+	for b.Loop() {
+		for _, program := range runners {
+			if program.run(b); program.failure != nil && program.args[0] == ownProgram {
+				b.Fatal(program.failure)
+			}
+		}
+	}
+	b.ReportMetric(0, "ns/op")
 }
 
 func (r *runner) run(b *testing.B) {
@@ -109,10 +118,14 @@ func (r *runner) run(b *testing.B) {
 	}
 	process, start := exec.CommandContext(b.Context(), r.args[0], r.args[1:]...), time.Now()
 	if r.failure = process.Run(); r.failure == nil {
+		used := process.ProcessState
 		r.milliseconds = append(r.milliseconds, time.Since(start).Seconds()*1000)
-		r.peakKB = max(r.peakKB, process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+		r.processor = append(r.processor, (used.UserTime()+used.SystemTime()).Seconds()*1000)
+		r.peakKB = max(r.peakKB, used.SysUsage().(*syscall.Rusage).Maxrss)
 	}
 }
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // oddShapes writes its files piece by piece, since a child's peak size counts what its parent holds.
 func oddShapes(b *testing.B) (paths []string) {

@@ -1,0 +1,91 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// A dimension is a module that grows in one way, and gives every pass something to do.
+// Each of its lines that starts with * stands n times, with # as the number of the copy and ^ as that of the one before.
+type dimension struct {
+	name string
+	n    int
+	text string
+}
+
+var dimensions = []dimension{
+	{"functions", 2_000, `(type $box (struct (field (mut anyref)) (field i32)))
+		*(func $f# (export "f#") (param i32) (result anyref) (if (local.get 0) (then (drop (call $f^ (i32.const #)))) (else (nop) (drop (call $f^ (i32.const #)))))
+		  +(return (struct.get $box 0 (struct.new $box (ref.i31 (local.get 0)) (i32.const #)))) (unreachable)) (func $unused#)`},
+	{"types", 1_000, `(type $root (sub (struct (field (mut anyref)))))
+		*(type $t# (sub $root (struct (field (mut anyref)) (field (ref null $t^))))) (type $unused# (array (ref $t#)))
+		*(func (export "f#") (result i32) (ref.is_null (struct.get $t# 0 (struct.new $t# (ref.i31 (i32.const #)) (ref.null $t^)))))`},
+	{"group", 1_000, `(rec (type $root (sub (struct (field (mut anyref)))))
+		*(type $t# (sub $root (struct (field (mut anyref)) (field (ref null $t^))))) (type $unused# (array (ref $t#)))
+		)
+		*(func (export "f#") (result i32) (ref.is_null (struct.get $t# 0 (struct.new $t# (ref.i31 (i32.const #)) (ref.null $t^)))))`},
+	{"fields", 450, `(type $wide (struct
+		*(field $read# (mut anyref)) (field $unread# i32)
+		)) (func $effect (result i32) (memory.grow (i32.const 0))) (memory 1) (func (export "f") (local $w (ref $wide)) (local.set $w (struct.new $wide
+		*(ref.i31 (call $effect)) (call $effect)
+		))
+		*(drop (struct.get $wide $read# (local.get $w)))
+		)`},
+	{"locals", 4_000, `(type $box (struct (field anyref) (field i32))) (func (export "f") (param $p anyref)
+		*(local $l# (ref $box))
+		*(local.set $l# (struct.new $box (ref.i31 (i32.const #)) (i32.const #))) (local.set $p (struct.get $box 0 (local.get $l^)))
+		(if (ref.is_null (local.get $p)) (then (drop (i64.const 1)) (return) (nop)) (else (drop (i64.const 1)) (return))))`},
+	{"nesting", 900, `(type $box (struct (field anyref) (field i32))) (func $g (param anyref)) (func (export "f") (param i32)
+		*(block $b# (br_if $b^ (local.get 0)) (if (local.get 0) (then (call $g (ref.null any)) (return) (nop)))
+		*(call $g (struct.get $box 0 (struct.new $box (ref.i31 (i32.const #)) (i32.const #)))))
+		)`},
+}
+
+func (d dimension) write(b *testing.B, n int) (text, binary string) {
+	var out strings.Builder
+	for line := range strings.Lines(strings.ReplaceAll(d.text, "\n\t\t  +", " ") + "\n") {
+		piece, repeated := strings.CutPrefix(strings.TrimLeft(line, "\t"), "*")
+		for k := 0; k == 0 || repeated && k < n; k++ {
+			out.WriteString(strings.NewReplacer("#", fmt.Sprint(k), "^", fmt.Sprint(max(k-1, 0))).Replace(piece))
+		}
+	}
+	text = filepath.Join(b.TempDir(), "in.wat")
+	binary = filepath.Join(filepath.Dir(text), "in.wasm")
+	if err := os.WriteFile(text, []byte("(module\n"+out.String()+")\n"), 0o600); err != nil {
+		b.Fatal(err)
+	}
+	build := wattle("build IN -o OUT", text, binary)
+	if build.run(b); build.failure != nil {
+		b.Fatal(build.failure)
+	}
+	return text, binary
+}
+
+// BenchmarkGrowth reports by how much each command's processor time and peak size grow when its input grows tenfold.
+func BenchmarkGrowth(b *testing.B) {
+	others := []race{{"explain", ".wat", "", []string{"explain --closed-world IN"}}, {"O", ".wat", ".wat", []string{"opt -O --closed-world IN -o OUT"}}}
+	for _, d := range dimensions {
+		b.Run(d.name, func(b *testing.B) {
+			var inputs [2]map[string]string
+			for k, n := range []int{d.n, 10 * d.n} {
+				text, binary := d.write(b, n)
+				inputs[k] = map[string]string{".wat": text, ".wasm": binary}
+			}
+			for _, r := range append(races(), others...) {
+				b.Run(r.name+r.input, func(b *testing.B) {
+					out := filepath.Join(b.TempDir(), "out"+r.output)
+					small, large := wattle(r.commands[0], inputs[0][r.input], out), wattle(r.commands[0], inputs[1][r.input], out)
+					runInTurn(b, small, large)
+					b.ReportMetric(median(large.processor), "ms")
+					b.ReportMetric(median(large.processor)/median(small.processor), "time-growth")
+					b.ReportMetric(float64(large.peakKB)/float64(small.peakKB), "size-growth")
+				})
+			}
+		})
+	}
+}
