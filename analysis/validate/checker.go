@@ -97,6 +97,7 @@ type Checker struct {
 	states   []localState
 	set      []wasm.Index // the locals that got their first value, in order
 	want     []wasm.Type
+	elements []Value // of a tuple
 	trace    *Trace
 }
 

@@ -39,12 +39,11 @@ const (
 	NeedsInitialValue                     // in place of the mutable global that a constant reads
 )
 
-// tolerate records a leniency. What follows the colon in its message says what the standard wants.
+// tolerate records a leniency in the trace, or else as a warning. What follows the colon in its message says what the standard wants.
 func (c *Checker) tolerate(kind LeniencyKind, value Value, at wasm.Site, format string, args ...any) {
 	if c.trace != nil {
 		c.trace.Leniencies = append(c.trace.Leniencies, Leniency{kind, c.at, value})
-	}
-	if len(c.problems) < diag.MaxPerFile { // leave room for an error
+	} else if len(c.problems) < diag.MaxPerFile { // leave room for an error
 		c.report(diag.Lenient, at, diag.LenientPrefix+format, args...)
 	}
 }
@@ -161,13 +160,13 @@ func (c *Checker) tuple(in *wasm.Instr) {
 	if len(c.stack)-c.floor < size && !c.top().unreachable {
 		c.missing(diag.Count(size, "value"), size)
 	}
-	values, types := make([]Value, size), make([]wasm.Type, size)
-	for n := range values {
-		values[n] = c.peek(size - 1 - n)
-		types[n] = values[n].Type
+	c.elements, c.want = c.elements[:0], c.want[:0]
+	for n := range size {
+		value := c.peek(size - 1 - n)
+		c.elements, c.want = append(c.elements, value), append(c.want, value.Type)
 	}
-	c.pop(types...)
-	for n, value := range values {
+	c.pop(c.want...)
+	for n, value := range c.elements {
 		if in.Op == wasm.OpTupleMake || in.Op == wasm.OpTupleExtract && n == int(in.B) {
 			c.push(value.Type)
 			c.infer(0, value.Known)

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -21,7 +20,6 @@ type coder struct {
 	stays         []bool // by written instruction
 	moved         map[int]bool
 	carried       map[int][]remark // by the written instruction that takes them to another place
-	heads         []string         // by new instruction; empty where the text stays as it is
 }
 
 func (r *renderer) code(owner wasm.Owner, change *program.Change) {
@@ -83,12 +81,13 @@ func (c *coder) same(written int, in *wasm.Instr) bool {
 // spell finds the text of each instruction that is written anew, or of all.
 func (c *coder) spell(all bool) {
 	c.speller.Start(c.Symbols, c.change.Body)
-	c.heads = make([]string, len(c.change.Instrs))
-	oldTargets, newTargets := targets(c.body), targets(c.change.Body)
+	c.heads = append(c.heads[:0], make([]string, len(c.change.Instrs))...)
+	c.oldTargets.read(c.body)
+	c.newTargets.read(c.change.Body)
 	for n := range c.change.Instrs {
 		in := &c.change.Instrs[n]
 		i, written := c.find(in)
-		same := written && c.same(i, in) && slices.Equal(oldTargets[i], newTargets[n])
+		same := written && c.same(i, in) && slices.Equal(c.oldTargets.of(i), c.newTargets.of(n))
 		switch rewritten := all || in.Origin.Empty(); {
 		case same && !rewritten:
 			c.speller.Skip(in)
@@ -99,25 +98,6 @@ func (c *coder) spell(all bool) {
 			c.heads[n] = string(c.speller.Append(nil, in))
 		}
 	}
-}
-
-// targets gives, for each instruction with labels, where their blocks are written. A label
-// that keeps its depth may still mean another block, and then needs another name.
-func targets(body *wasm.Body) map[int][]uint32 {
-	found, open := map[int][]uint32{}, []uint32{math.MaxUint32}
-	for n := range body.Instrs {
-		in := &body.Instrs[n]
-		if in.Op.Closes() && len(open) > 1 { // a segment has an end for each expression
-			open = open[:len(open)-1]
-		}
-		for label := range body.Labels(in) {
-			found[n] = append(found[n], open[len(open)-1-int(*label)])
-		}
-		if in.Op.Opens() {
-			open = append(open, in.Origin.Start)
-		}
-	}
-	return found
 }
 
 // canCopy reports whether no edit to references or flaws can lie in an instruction's text.

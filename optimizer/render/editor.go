@@ -17,6 +17,7 @@ type editor struct {
 	newline string
 	edits   map[int][]edit // by chunk
 	erased  []document.Range
+	near    document.Chunk // the last that was looked for
 }
 
 type edit struct {
@@ -116,10 +117,10 @@ func (e *editor) cut(chunk document.Chunk, span wasm.Span) string {
 	var out strings.Builder
 	pos := whole.Start
 	for _, each := range taken.finish() {
-		out.WriteString(e.doc.Slice(document.Range{Start: pos, End: each.Start}) + each.Text)
+		out.WriteString(e.slice(document.Range{Start: pos, End: each.Start}) + each.Text)
 		pos = each.End
 	}
-	return out.String() + e.doc.Slice(document.Range{Start: pos, End: whole.End})
+	return out.String() + e.slice(document.Range{Start: pos, End: whole.End})
 }
 
 // finish returns the edits in order, without those that change nothing or lie inside another.
@@ -147,7 +148,7 @@ func (e *editor) finish() []document.Edit {
 		}
 		each.Start, each.End = max(each.Start, done), max(each.End, done)
 		done = each.End
-		if each.End-each.Start != len(each.Text) || e.doc.Slice(each.Range) != each.Text {
+		if each.End-each.Start != len(each.Text) || e.slice(each.Range) != each.Text {
 			edits = append(edits, each.Edit)
 		}
 	}
@@ -198,7 +199,7 @@ func (e *editor) erasures() (edits []edit) {
 			r.End = max(r.End, rest[0].End)
 		}
 		from, to := e.skipBlanks(r.Start, -1), e.skipBlanks(r.End, 1)
-		before, after := e.doc.Slice(document.Range{Start: from, End: r.Start}), e.doc.Slice(document.Range{Start: r.End, End: to})
+		before, after := e.slice(document.Range{Start: from, End: r.Start}), e.slice(document.Range{Start: r.End, End: to})
 		if at := strings.IndexAny(before, "\r\n"); at > 0 { // those blanks may be part of a comment
 			from, before = from+at, before[at:]
 		}
@@ -221,18 +222,33 @@ func (e *editor) erasures() (edits []edit) {
 
 func hasBreak(text string) bool { return strings.ContainsAny(text, "\r\n") }
 
+// chunkAt is quick for offsets that are close together, as those of edits in order are.
+func (e *editor) chunkAt(offset int) document.Chunk {
+	if e.near.Field == nil || offset < e.near.Offset || offset >= e.near.End() {
+		e.near = e.doc.ChunkAt(offset)
+	}
+	return e.near
+}
+
+func (e *editor) slice(r document.Range) string {
+	if chunk := e.chunkAt(r.Start); r.End <= chunk.End() {
+		return chunk.Text[r.Start-chunk.Offset : r.End-chunk.Offset]
+	}
+	return e.doc.Slice(r)
+}
+
 func (e *editor) byteAt(offset int) byte {
 	if offset < 0 || offset >= e.doc.Size() {
 		return 0
 	}
-	chunk := e.doc.ChunkAt(offset)
+	chunk := e.chunkAt(offset)
 	return chunk.Text[offset-chunk.Offset]
 }
 
 // skipBlanks returns where the space that lies in a direction from an offset ends.
 func (e *editor) skipBlanks(offset, direction int) int {
 	for {
-		chunk := e.doc.ChunkAt(max(offset+min(direction, 0), 0))
+		chunk := e.chunkAt(max(offset+min(direction, 0), 0))
 		side := chunk.Text[offset-chunk.Offset:]
 		rest := strings.TrimLeft(side, blanks)
 		if direction < 0 {
@@ -247,7 +263,7 @@ func (e *editor) skipBlanks(offset, direction int) int {
 
 // mayEndInComment reports whether the line that ends at an offset has the opener of a line comment.
 func (e *editor) mayEndInComment(offset int) bool {
-	chunk := e.doc.ChunkAt(max(offset-1, 0))
+	chunk := e.chunkAt(max(offset-1, 0))
 	return hasLineComment(chunk.Text[:offset-chunk.Offset])
 }
 
@@ -258,7 +274,7 @@ func hasLineComment(text string) bool {
 
 func (e *editor) atLineEnd(offset int) bool {
 	to := e.skipBlanks(offset, 1)
-	return to == e.doc.Size() || hasBreak(e.doc.Slice(document.Range{Start: offset, End: to}))
+	return to == e.doc.Size() || hasBreak(e.slice(document.Range{Start: offset, End: to}))
 }
 
 // indentation returns the blanks before pos, if they start a line.

@@ -15,8 +15,8 @@ import (
 // inPlacer edits a body where it differs.
 type inPlacer struct {
 	*coder
-	gone   []bool // by token
-	shift  []int  // by token: the change in the level of indentation from there on
+	gone   []bool  // by token
+	shift  []int32 // by token: the change in the level of indentation from there on
 	blocks []newBlock
 }
 
@@ -30,7 +30,7 @@ type newBlock struct {
 func (c *coder) inPlace() bool {
 	c.classify()
 	c.spell(false)
-	p := inPlacer{coder: c, gone: make([]bool, len(c.tokens)), shift: make([]int, len(c.tokens)+1)}
+	p := inPlacer{coder: c, gone: make([]bool, len(c.tokens)), shift: make([]int32, len(c.tokens)+1)}
 	p.eraseGone()
 	previous, first := none, 0
 	for n := range c.change.Instrs {
@@ -280,9 +280,9 @@ func balanced(instrs []wasm.Instr) (count int) {
 
 // reindent moves the lines of the code that stays in or out.
 func (p *inPlacer) reindent() {
-	levels := 0
+	levels, deepest := 0, strings.Repeat(p.level, printer.MaxIndent)
 	for t := 1; t < len(p.tokens); t++ {
-		if levels += p.shift[t]; levels == 0 {
+		if levels += int(p.shift[t]); levels == 0 {
 			continue
 		}
 		gap := p.gap(t)
@@ -290,7 +290,7 @@ func (p *inPlacer) reindent() {
 			switch line := p.Text[pos:]; {
 			case !isBreak(p.Text[pos-1]) || isBreak(line[0]):
 			case levels > 0:
-				p.insert(p.Chunk, pos, strings.Repeat(p.level, min(levels, printer.MaxIndent)))
+				p.insert(p.Chunk, pos, deepest[:min(levels, printer.MaxIndent)*len(p.level)])
 			default:
 				width := min(len(line)-len(strings.TrimLeft(line, " \t")), -levels*len(p.level))
 				p.add(p.Chunk, wasm.Span{Start: pos, End: pos + uint32(width)}, "")

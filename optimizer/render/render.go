@@ -35,6 +35,9 @@ type scratch struct {
 	listing  printer.Listing
 	original wasm.Body
 	written  source
+	heads    []string // by new instruction; empty where the text stays as it is
+
+	oldTargets, newTargets targets
 }
 
 func newRenderer(s *snapshot.Snapshot, p *program.Program) *renderer {
@@ -49,7 +52,7 @@ func Edits(s *snapshot.Snapshot, p *program.Program) []document.Edit {
 	r := newRenderer(s, p)
 	regrouped := !slices.EqualFunc(r.before.Groups, r.Groups, slices.Equal) || r.declaresImplicitType()
 	if r.renumbered = regrouped || r.movesItems(); r.renumbered || p.Standardized {
-		r.each(slices.Collect(r.doc.Chunks), (*renderer).references)
+		r.each(slices.AppendSeq(make([]document.Chunk, 0, r.doc.Len()), r.doc.Chunks), (*renderer).references)
 	}
 	r.dialect()
 	r.definitions()

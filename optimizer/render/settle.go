@@ -106,6 +106,10 @@ func popType(w *program.Worker, user wasm.Instr, operand validate.Use, wanted wa
 // named names the new locals and blocks of a function whose own have names.
 func named(s *snapshot.Snapshot, w *program.Worker) *program.Change {
 	chunk, body := s.Doc.Chunk(s.Header().Home(w.Owner)), &w.Body
+	isNewBlock := func(in wasm.Instr) bool { return in.Op.Opens() && in.Origin == (wasm.Span{}) }
+	if len(body.Locals) <= len(chunk.Body.Locals) && !slices.ContainsFunc(body.Instrs, isNewBlock) {
+		return nil
+	}
 	taken, changed := map[string]bool{}, false
 	fresh := func(base string) string {
 		name := base
@@ -132,7 +136,7 @@ func named(s *snapshot.Snapshot, w *program.Worker) *program.Change {
 		}
 	}
 	for n := range body.Instrs {
-		if in := &body.Instrs[n]; in.Op.Opens() && in.Origin == (wasm.Span{}) {
+		if in := &body.Instrs[n]; isNewBlock(*in) {
 			at := uint32(len(chunk.Text) + n) // where no text is
 			in.Origin, body.Notes = wasm.Span{Start: at, End: at}, append(body.Notes, wasm.Note{At: at, Kind: wasm.LabelNote, Text: fresh("join")})
 		}

@@ -105,7 +105,7 @@ func (s *source) place(i int, in *wasm.Instr) placed {
 	if word := s.word(t); in.Op == wasm.OpEnd && word != "end" || word == "elem" || word == "data" {
 		return p
 	}
-	for end := int(s.Head(in.Origin).End); p.headEnd < len(s.tokens) && s.tokens[p.headEnd].Start < end; p.headEnd++ {
+	for end := s.headEnd(t, in); p.headEnd < len(s.tokens) && s.tokens[p.headEnd].Start < end; p.headEnd++ {
 		s.own(i, p.headEnd)
 	}
 	switch {
@@ -124,6 +124,20 @@ func (s *source) place(i int, in *wasm.Instr) placed {
 		p.runs = int(s.tokens[t].partner)
 	}
 	return p
+}
+
+// headEnd returns where the name and immediates end, of an instruction that starts at token t.
+func (s *source) headEnd(t int, in *wasm.Instr) int {
+	switch {
+	case s.tokens[t].Kind != syntax.Open:
+		return int(in.Origin.End)
+	case in.Op.Structural() || in.Op.Info().Form >= wasm.IndirectForm: // a parenthesis may not be an operand
+		return int(s.Head(in.Origin).End)
+	}
+	for s.tokens[t+1].partner == none {
+		t++
+	}
+	return s.tokens[t].End
 }
 
 // find returns the written instruction that another came from.
