@@ -131,7 +131,7 @@ func (e *encoder) section(section wasm.Section) []byte {
 	case wasm.DataCountSection:
 		if slices.ContainsFunc(e.functions, func(f encodedFunction) bool { return f.usesData }) {
 			for range e.Owners(wasm.DataSpace) {
-				v.entries++
+				v.next()
 			}
 			return v.contents()
 		}
@@ -141,7 +141,7 @@ func (e *encoder) section(section wasm.Section) []byte {
 		for _, f := range e.functions {
 			size += longestSize + len(f.code)
 		}
-		v.out = make([]byte, 0, size)
+		v.out = slices.Grow(v.out, size+longestSize)
 		for _, f := range e.functions {
 			if f.code != nil {
 				v.next().sized(f.code)
@@ -279,7 +279,9 @@ func (e *encoder) definition(out *writer, owner wasm.Owner, item wasm.Item) {
 		w.elemSegment(item, body)
 	case wasm.DataSpace:
 		w.placement(item, flag(item.Target != 0, hasTarget), body)
-		w.name(body.Data)
+		out.byte(w.out...)
+		out.name(body.Data)
+		return
 	default:
 		if owner.Space == wasm.TableSpace && len(body.Instrs) > 0 {
 			w.byte(initialized, 0)

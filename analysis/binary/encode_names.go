@@ -28,8 +28,7 @@ func (v *vector) nameEntry(index wasm.Index, name, alias string) {
 func (v *vector) nested(index wasm.Index, inner *vector) {
 	if inner.entries > 0 {
 		v.next().index(index)
-		v.count(inner.entries)
-		v.byte(inner.out...)
+		v.byte(inner.contents()...)
 	}
 }
 

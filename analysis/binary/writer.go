@@ -77,7 +77,9 @@ type vector struct {
 
 // next counts an entry, and returns where to write it.
 func (v *vector) next() *writer {
-	v.entries++
+	if v.entries++; len(v.out) == 0 {
+		v.out = append(v.out, make([]byte, binary.MaxVarintLen32)...) // room for the count
+	}
 	return &v.writer
 }
 
@@ -86,7 +88,10 @@ func (v *vector) contents() []byte {
 	if v.entries == 0 {
 		return nil
 	}
-	return append(binary.AppendUvarint(make([]byte, 0, len(v.out)+binary.MaxVarintLen32), uint64(v.entries)), v.out...)
+	count := binary.AppendUvarint(nil, uint64(v.entries))
+	contents := v.out[binary.MaxVarintLen32-len(count):]
+	copy(contents, count)
+	return contents
 }
 
 func (w *writer) section(id byte, contents []byte) {

@@ -21,7 +21,8 @@ type Builder struct {
 	throws  []int32 // for each instruction, how many before it may throw
 	guards  []int32 // for each instruction
 	seen    seen
-	flows   *flows // nil unless values are followed through locals and calls
+	follows bool // values through locals and calls
+	flows   flows
 	slabs   slabs
 }
 
@@ -39,7 +40,7 @@ type slabs struct {
 // Summarize returns the summary of a body in a valid module.
 func (b *Builder) Summarize(ctx *validate.Context, owner wasm.Owner, body *wasm.Body) *Summary {
 	b.start(ctx, owner, body)
-	b.flows = nil
+	b.follows = false
 	b.findWrites()
 	b.findUses()
 	b.findRefs()
@@ -161,7 +162,7 @@ func (b *Builder) value(operand validate.Value) Value {
 		node.Kind = Join
 	}
 	if node.Kind == Source || in.Op == wasm.OpSelect && in.C == 0 {
-		if b.flows == nil {
+		if !b.follows {
 			return fixed
 		}
 		b.follow(&node, in)
@@ -216,10 +217,10 @@ func (b *Builder) flowValue(flow validate.Flow) Value {
 	case op == wasm.OpBrOnNonNull:
 		node.Kind = NonNull
 		return b.add(node)
-	case b.flows != nil && (op == wasm.OpBrOnCast || op == wasm.OpBrOnCastFail):
+	case b.follows && (op == wasm.OpBrOnCast || op == wasm.OpBrOnCastFail):
 		node.Kind = Cast
 		return b.add(node)
-	case b.flows != nil && op == wasm.OpTryTable:
+	case b.follows && op == wasm.OpTryTable:
 		return b.caught(node)
 	}
 	return b.value(flow.Value)

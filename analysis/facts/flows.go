@@ -1,30 +1,44 @@
 package facts
 
 import (
+	"slices"
+
 	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
 )
 
 // flows is what following values through locals needs to know of a body.
 type flows struct {
-	params int
-	sets   map[uint32][]int32 // of each local
-	last   map[int32]int32    // for a get: the only set that reaches it, where that is plain to see
-	unset  map[int32]bool     // the gets that may see a local's first value
-	locals map[uint32]Value   // all that is ever set
+	params  int
+	locals  []local
+	reaches []int32 // for a get: the only set that reaches it, where that is plain to see; or else anySet or anyValue
+	earlier []int32 // for a set: the one before it of the same local, or none
 }
+
+type local struct {
+	latest int32 // set, or none
+	isSet  bool  // here, on every path
+	node   int32 // that joins all its sets, or none
+}
+
+const (
+	none     = -1
+	anySet   = -1
+	anyValue = -2 // its first value too
+)
 
 // Flows returns the writes of a function with their values followed through locals, and what it feeds to other places.
 func (b *Builder) Flows(ctx *validate.Context, owner wasm.Owner, body *wasm.Body) *Summary {
 	b.start(ctx, owner, body)
-	b.flows = nil
+	b.follows = false
 	if owner.Space != wasm.FuncSpace {
 		b.findWrites() // nothing can be cast here, so the types that are written count
-		b.flows = &flows{}
+		b.follows = true
 		b.initialValues()
 		return b.finish()
 	}
-	b.flows = b.scanLocals()
+	b.follows = true
+	b.scanLocals()
 	b.findWrites()
 	result := Place{owner, Result}
 	for _, flow := range b.flowsTo(validate.NoInstr) {
@@ -115,21 +129,31 @@ func (b *Builder) caught(node Node) Value {
 
 // scanLocals finds which sets reach each get: the last one in straight code, and
 // otherwise all. A set that comes first in an enclosing block hides the first value.
-func (b *Builder) scanLocals() *flows {
-	f := &flows{len(b.signature(b.owner).Params), map[uint32][]int32{}, map[int32]int32{}, map[int32]bool{}, map[uint32]Value{}}
-	latest, isSet := map[uint32]int32{}, map[uint32]bool{}
+func (b *Builder) scanLocals() {
+	f, count := &b.flows, len(b.body.Instrs)
+	f.params, f.locals = len(b.signature(b.owner).Params), f.locals[:0]
+	f.reaches, f.earlier = slices.Grow(f.reaches[:0], count)[:count], slices.Grow(f.earlier[:0], count)[:count]
+	for range f.params + len(b.body.Locals) {
+		f.locals = append(f.locals, local{latest: none, node: none})
+	}
 	var firstSets []uint32
 	var heights []int
 	joined := int32(-1) // the last place where paths meet
-	for at, in := range b.body.Instrs {
-		switch at := int32(at); {
-		case in.Op == wasm.OpLocalGet && isSet[in.A] && latest[in.A] > joined:
-			f.last[at] = latest[in.A]
+	for at := range int32(count) {
+		switch in := &b.body.Instrs[at]; {
 		case in.Op == wasm.OpLocalGet:
-			f.unset[at] = !isSet[in.A]
+			switch l := f.locals[in.A]; {
+			case !l.isSet:
+				f.reaches[at] = anyValue
+			case l.latest > joined:
+				f.reaches[at] = l.latest
+			default:
+				f.reaches[at] = anySet
+			}
 		case in.Op == wasm.OpLocalSet || in.Op == wasm.OpLocalTee:
-			if f.sets[in.A], latest[in.A] = append(f.sets[in.A], at), at; !isSet[in.A] {
-				isSet[in.A], firstSets = true, append(firstSets, in.A)
+			l := &f.locals[in.A]
+			if f.earlier[at], l.latest = l.latest, at; !l.isSet {
+				l.isSet, firstSets = true, append(firstSets, in.A)
 			}
 		case in.Op.Opens():
 			if heights = append(heights, len(firstSets)); in.Op == wasm.OpLoop {
@@ -137,38 +161,43 @@ func (b *Builder) scanLocals() *flows {
 			}
 		case in.Op.Structural() && len(heights) > 0:
 			height := heights[len(heights)-1]
-			for _, local := range firstSets[height:] {
-				isSet[local] = false
+			for _, n := range firstSets[height:] {
+				f.locals[n].isSet = false
 			}
 			if firstSets, joined = firstSets[:height], at; in.Op.Closes() {
 				heights = heights[:len(heights)-1]
 			}
 		}
 	}
-	return f
 }
 
 func (b *Builder) localInputs(node Node, add func(Value)) {
-	f, local := b.flows, b.body.Instrs[node.Instr].A
+	f, index := &b.flows, b.body.Instrs[node.Instr].A
+	l := &f.locals[index]
 	setBy := func(set int32) Value { return b.value(b.trace.Operands(set)[0].Value) }
 	if node.Space == wasm.LocalSpace {
-		for _, set := range f.sets[local] {
+		var sets []int32
+		for set := l.latest; set != none; set = f.earlier[set] {
+			sets = append(sets, set)
+		}
+		for _, set := range slices.Backward(sets) {
 			add(setBy(set))
 		}
 		return
 	}
-	if set, ok := f.last[node.Instr]; ok {
-		add(setBy(set))
+	reaches := f.reaches[node.Instr]
+	if reaches >= 0 {
+		add(setBy(reaches))
 		return
 	}
-	if _, made := f.locals[local]; !made {
-		f.locals[local] = b.add(Node{Kind: Join, Instr: node.Instr, Place: Place{Owner: wasm.Owner{Space: wasm.LocalSpace}}, Static: node.Static})
+	if l.node == none {
+		l.node = b.add(Node{Kind: Join, Instr: node.Instr, Place: Place{Owner: wasm.Owner{Space: wasm.LocalSpace}}, Static: node.Static}).Node
 	}
-	add(f.locals[local])
+	add(Value{b.summary.Nodes[l.node].Static, l.node})
 	switch {
-	case !f.unset[node.Instr]:
-	case int(local) < f.params:
-		add(b.add(Node{Kind: Load, Instr: node.Instr, Place: Place{b.owner, local}, Static: node.Static}))
+	case reaches == anySet:
+	case int(index) < f.params:
+		add(b.add(Node{Kind: Load, Instr: node.Instr, Place: Place{b.owner, index}, Static: node.Static}))
 	case node.Static.Nullable():
 		add(b.add(Node{Kind: Null, Instr: node.Instr, Static: node.Static}))
 	}

@@ -186,6 +186,8 @@ func (p *Parser) function() {
 		p.expected("`(param`, `(result`, `(local` or an instruction")
 	}
 	p.endHeader()
+	const bytesPerInstr = 14 // growing by steps would copy a large body five times over
+	p.f.Body.Instrs = slices.Grow(p.f.Body.Instrs, len(p.text)/bytesPerInstr)
 	inline := len(sig.Params)
 	if p.params = inline; sig.Index != 0 && inline+len(sig.Results) == 0 {
 		p.params = -1

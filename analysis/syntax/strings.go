@@ -102,7 +102,7 @@ func unquoteInto(out *strings.Builder, s string) {
 // concatenated returns the bytes of the strings in a span.
 func concatenated(text string, within wasm.Span) string {
 	var out strings.Builder
-	out.Grow(int(within.End-within.Start) / 2)
+	out.Grow(int(within.End - within.Start))
 	for token := range Tokens(text, within) {
 		unquoteInto(&out, token.Word(text))
 	}

@@ -13,7 +13,7 @@ func (c *Checker) Code(ctx *Context, owner wasm.Owner, body *wasm.Body, trace *T
 	c.body, c.trace, c.at, c.constant = body, trace, 0, owner.Space != wasm.FuncSpace
 	c.stack, c.frames, c.locals, c.states, c.set = c.stack[:0], c.frames[:0], c.locals[:0], c.states[:0], c.set[:0]
 	if trace != nil {
-		trace.reset()
+		trace.reset(len(body.Instrs))
 	}
 	item := c.Module.Item(owner.Space, owner.Index)
 	if !c.constant {

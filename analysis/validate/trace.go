@@ -1,6 +1,10 @@
 package validate
 
-import "wattle/analysis/wasm"
+import (
+	"slices"
+
+	"wattle/analysis/wasm"
+)
 
 // Value is an operand on the stack.
 type Value struct {
@@ -47,9 +51,9 @@ type Trace struct {
 
 type step struct{ uses, results, partner int32 }
 
-func (t *Trace) reset() {
+func (t *Trace) reset(instrs int) {
 	t.Flows, t.Subtypings, t.Leniencies = t.Flows[:0], t.Subtypings[:0], t.Leniencies[:0]
-	t.steps, t.uses, t.results = t.steps[:0], t.uses[:0], t.results[:0]
+	t.steps, t.uses, t.results = slices.Grow(t.steps[:0], instrs+1), slices.Grow(t.uses[:0], instrs), slices.Grow(t.results[:0], instrs)
 }
 
 func (t *Trace) begin(instr int32) {

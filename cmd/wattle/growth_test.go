@@ -3,15 +3,22 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"testing"
+
+	"wattle/analysis/snapshot"
+	"wattle/analysis/wasm"
+	"wattle/optimizer"
+	"wattle/optimizer/program"
 )
 
 // A dimension is a module that grows in one way, and gives every pass something to do.
 // Each of its lines that starts with * stands n times, with # as the number of the copy and ^ as that of the one before.
+// One that starts with + goes on from the last.
 type dimension struct {
 	name string
 	n    int
@@ -46,17 +53,53 @@ var dimensions = []dimension{
 		)`},
 }
 
-func (d dimension) write(b *testing.B, n int) (text, binary string) {
+func (d dimension) sized(n int) string {
 	var out strings.Builder
-	for line := range strings.Lines(strings.ReplaceAll(d.text, "\n\t\t  +", " ") + "\n") {
+	for line := range strings.Lines("(module\n" + strings.ReplaceAll(d.text, "\n\t\t  +", " ") + "\n)\n") {
 		piece, repeated := strings.CutPrefix(strings.TrimLeft(line, "\t"), "*")
 		for k := 0; k == 0 || repeated && k < n; k++ {
-			out.WriteString(strings.NewReplacer("#", fmt.Sprint(k), "^", fmt.Sprint(max(k-1, 0))).Replace(piece))
+			out.WriteString(strings.ReplaceAll(strings.ReplaceAll(piece, "#", strconv.Itoa(k)), "^", strconv.Itoa(max(k-1, 0))))
 		}
 	}
+	return out.String()
+}
+
+// allocated returns the bytes that checking a text takes, and then running passes on it, for each byte of the text.
+func allocated(t *testing.T, text string, passes ...*optimizer.Pass) float64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	outcome, err := optimizer.New(snapshot.Open(text, wasm.Options{})).Run(t.Context(), passes, program.Assumptions{ClosedWorld: true})
+	if err == nil && len(passes) > 0 {
+		_, err = outcome.Text(t.Context())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	runtime.ReadMemStats(&after)
+	return float64(after.TotalAlloc-before.TotalAlloc) / float64(len(text))
+}
+
+func TestAllocationsAreInProportionToTheText(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // each worker has memory of its own
+	for _, d := range dimensions {
+		small, large := d.sized(d.n/16), d.sized(d.n/2)
+		if bytes := allocated(t, large); bytes > mostToCheck {
+			t.Errorf("%s: checking takes %.0f bytes for each of the text", d.name, bytes)
+		}
+		for _, pass := range optimizer.Passes {
+			if few, many := allocated(t, small, pass), allocated(t, large, pass); many > 1.5*few || many > mostForPass && pass != optimizer.Optimize {
+				t.Errorf("%s: %s takes %.0f bytes for each of the text, and %.0f in one an eighth the size", d.name, pass.Name, many, few)
+			}
+		}
+	}
+}
+
+const mostToCheck, mostForPass = 25, 200
+
+func (d dimension) write(b *testing.B, n int) (text, binary string) {
 	text = filepath.Join(b.TempDir(), "in.wat")
 	binary = filepath.Join(filepath.Dir(text), "in.wasm")
-	if err := os.WriteFile(text, []byte("(module\n"+out.String()+")\n"), 0o600); err != nil {
+	if err := os.WriteFile(text, []byte(d.sized(n)), 0o600); err != nil {
 		b.Fatal(err)
 	}
 	build := wattle("build IN -o OUT", text, binary)

@@ -16,16 +16,16 @@ type source struct {
 	body   *wasm.Body
 	tokens []token
 	instrs []placed
-	first  int // the first token of the code
-	// These find an instruction by its key, and a token by its start. Entries for other bodies are left over.
-	byText, byStart []int32
+	first  int     // the first token of the code
+	near   []int32 // the first token in or after each stretch of the text
 }
 
 type token struct {
 	syntax.Token
-	partner int32 // of a parenthesis
-	parent  int32 // the parenthesis around it, or none
-	owner   int32 // the instruction that it is written for, or none
+	partner int32    // of a parenthesis
+	parent  int32    // the parenthesis around it, or none
+	owner   int32    // the instruction that it is written for, or none
+	starts  [2]int32 // the instruction whose origin starts here, and the end that does; or none
 }
 
 const none = -1
@@ -38,24 +38,29 @@ type placed struct {
 	folded        bool
 }
 
-// keyOf tells instructions apart by their origin, which an end may share.
-func keyOf(start uint32, op wasm.Op) int {
+const stretch = 16
+
+// slotOf tells instructions apart that have the same origin, as an end may have.
+func slotOf(op wasm.Op) int {
 	if op == wasm.OpEnd {
-		return 2*int(start) + 1
+		return 1
 	}
-	return 2 * int(start)
+	return 0
 }
 
 // read makes s that of a body, reusing its memory.
 func (s *source) read(chunk document.Chunk, body *wasm.Body) {
-	s.Chunk, s.body, s.tokens, s.instrs = chunk, body, s.tokens[:0], s.instrs[:0]
-	if keys := keyOf(uint32(len(chunk.Text)), wasm.OpEnd) + 1; len(s.byText) < keys {
-		s.byText, s.byStart = make([]int32, keys+keys/4), make([]int32, keys/2+keys/8+1)
-	}
+	const tokensPerInstr = 3
+	s.Chunk, s.body = chunk, body
+	s.tokens, s.instrs = slices.Grow(s.tokens[:0], tokensPerInstr*len(body.Instrs)), slices.Grow(s.instrs[:0], len(body.Instrs))
+	s.near = s.near[:0]
 	parent := int32(none)
 	for t := range syntax.Tokens(chunk.Text, chunk.Span) {
 		n := int32(len(s.tokens))
-		s.tokens, s.byStart[t.Start] = append(s.tokens, token{t, none, parent, none}), n
+		for len(s.near)*stretch <= t.Start {
+			s.near = append(s.near, n)
+		}
+		s.tokens = append(s.tokens, token{t, none, parent, none, [2]int32{none, none}})
 		switch t.Kind {
 		case syntax.Open:
 			parent = n
@@ -68,7 +73,8 @@ func (s *source) read(chunk document.Chunk, body *wasm.Body) {
 	var open []int
 	for i := range body.Instrs {
 		in := &body.Instrs[i]
-		s.byText[keyOf(in.Origin.Start, in.Op)], s.instrs = int32(i), append(s.instrs, s.place(i, in))
+		s.instrs = append(s.instrs, s.place(i, in))
+		s.tokens[s.instrs[i].head].starts[slotOf(in.Op)] = int32(i)
 		s.first = min(s.first, s.instrs[i].head)
 		if s.instrs[i].opener = none; in.Op.Opens() {
 			open = append(open, i)
@@ -80,10 +86,13 @@ func (s *source) read(chunk document.Chunk, body *wasm.Body) {
 
 // tokenAt returns the first token that starts at pos or later.
 func (s *source) tokenAt(pos uint32) int {
-	if n := int(s.byStart[pos]); n < len(s.tokens) && s.tokens[n].Start == int(pos) {
-		return n
+	if int(pos)/stretch >= len(s.near) {
+		return len(s.tokens)
 	}
-	n, _ := slices.BinarySearchFunc(s.tokens, int(pos), func(t token, pos int) int { return cmp.Compare(t.Start, pos) })
+	n := int(s.near[pos/stretch])
+	for n < len(s.tokens) && s.tokens[n].Start < int(pos) {
+		n++
+	}
 	return n
 }
 
@@ -148,12 +157,12 @@ func (s *source) find(in *wasm.Instr) (int, bool) {
 
 // startingAt returns the written instruction that starts at a position, and is an end if op is.
 func (s *source) startingAt(start uint32, op wasm.Op) (int, bool) {
-	key := keyOf(start, op)
-	if key >= len(s.byText) || int(s.byText[key]) >= len(s.instrs) {
+	t := s.tokenAt(start)
+	if t == len(s.tokens) {
 		return 0, false
 	}
-	i := int(s.byText[key])
-	return i, keyOf(s.body.Instrs[i].Origin.Start, s.body.Instrs[i].Op) == key
+	i := s.tokens[t].starts[slotOf(op)]
+	return int(i), i != none && s.body.Instrs[i].Origin.Start == start
 }
 
 // headSpan returns an instruction's name and immediates, without a parenthesis.
