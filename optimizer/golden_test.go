@@ -42,7 +42,7 @@ func TestPasses(t *testing.T) {
 	}
 }
 
-var comments = regexp.MustCompile(`;;.*|\(;.*?;\)`)
+var comments = regexp.MustCompile(`;;.*|\(;\d*[^\d;].*?;\)`) // but not the number of a declaration
 
 // apply returns the text after some passes, which has been read back and validated.
 func apply(t *testing.T, s *snapshot.Snapshot, assumptions program.Assumptions, passes ...*optimizer.Pass) string {

@@ -58,6 +58,8 @@ func passLists(seed uint64) iter.Seq2[string, []*optimizer.Pass] {
 
 var note, mark = regexp.MustCompile(` note\d+ `), regexp.MustCompile(`i32.const (\d{6})`)
 
+var declaration = regexp.MustCompile(`(\((?:type|field|func|global|local|param) \$\w+|\b(?:block|loop|if|try|try_table) \$\w+)(\s)`)
+
 // commentFault says what is wrong with the comments of a result. One may go only with what it is about.
 func commentFault(before, after string, passes []*optimizer.Pass) string {
 	removers := []*optimizer.Pass{
@@ -81,6 +83,9 @@ func TestRandomProgramsStayValidAndKeepComments(t *testing.T) {
 	changed := map[string]uint64{}
 	for _, seed := range chosenSeeds() {
 		p, assumptions := generate.NewProgram(seed, true), program.Assumptions{ClosedWorld: seed%4 != 0, TrapsNeverHappen: seed%5 == 0}
+		if seed%3 == 0 {
+			p.Text = declaration.ReplaceAllString(p.Text, `$1 (@name "alias")$2`)
+		}
 		o := optimizer.New(snapshot.Open(p.Text, p.Options))
 		for name, passes := range passLists(seed) {
 			place := fmt.Sprintf("seed %d, closed world %t, traps never happen %t, %s", seed, assumptions.ClosedWorld, assumptions.TrapsNeverHappen, name)

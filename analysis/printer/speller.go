@@ -334,6 +334,11 @@ func (s *Speller) block(in *wasm.Instr) {
 	} else if s.opened < len(s.Marked) && s.Marked[s.opened] {
 		s.mark(len(s.blocks) + 1)
 	}
+	for _, note := range s.Body.NotesOf(in) {
+		if note.Kind == wasm.AliasNote {
+			s.word(spell.Naming("", note.Text))
+		}
+	}
 	if t := wasm.Type(in.A); t.IsList() {
 		s.typeUse(t.Index())
 	} else {

@@ -17,11 +17,19 @@ func (p *Parser) annotation(pos int) (name string, at wasm.Span) {
 		return "", at
 	}
 	at = p.between.annotations[p.seen]
-	l := lexer{text: p.text}
-	if l.scanOpen(int(at.Start)); l.word()[1] == '"' {
-		return Unquote(l.word()[1:]), at
+	return AnnotationName(at.In(p.text)), at
+}
+
+// AnnotationName returns the name of an annotation, or "" for a comment.
+func AnnotationName(trivia string) string {
+	if !strings.HasPrefix(trivia, "(@") {
+		return ""
 	}
-	return l.word()[1:], at
+	l := lexer{text: trivia}
+	if l.scanOpen(0); l.word()[1] == '"' {
+		return Unquote(l.word()[1:])
+	}
+	return l.word()[1:]
 }
 
 // inside parses the contents of the next annotation. A mistake there spoils nothing else.

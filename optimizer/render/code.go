@@ -170,7 +170,7 @@ func (c *coder) relayout(folded, poppy bool) {
 		if r.next == c.first && (r.place == prefix || c.isLocation(r)) {
 			span.Start = min(span.Start, r.Start)
 		}
-		if r.Start < span.Start || r.next > last {
+		if r.Start < span.Start || r.next > last || r.place == alias {
 			continue
 		}
 		if own, bequeathed := c.heir(r.instr); own == none && !bequeathed && r.place == after {

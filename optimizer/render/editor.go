@@ -54,7 +54,13 @@ func (e *editor) prepend(chunk document.Chunk, pos uint32, text string) {
 // replace swaps the tokens in a span for text. Comments among them follow it.
 func (e *editor) replace(chunk document.Chunk, span wasm.Span, text string) {
 	for gap := range gaps(chunk.Text, span) {
-		if between := gap.In(chunk.Text); strings.TrimSpace(between) != "" {
+		between := gap.In(chunk.Text)
+		for piece := range syntax.Trivia(chunk.Text, gap) {
+			if isAlias(piece.In(chunk.Text)) {
+				between = strings.Replace(between, piece.In(chunk.Text), "", 1)
+			}
+		}
+		if strings.TrimSpace(between) != "" {
 			if !strings.Contains(between, ";;") {
 				between = strings.TrimRight(between, " \t")
 			}
@@ -63,6 +69,9 @@ func (e *editor) replace(chunk document.Chunk, span wasm.Span, text string) {
 	}
 	e.add(chunk, span, text)
 }
+
+// isAlias reports whether a comment or annotation is a @name, which is a part of what it names.
+func isAlias(trivia string) bool { return syntax.AnnotationName(trivia) == "name" }
 
 // gaps yields what lies between the tokens in a span, and between a parenthesis and its keyword.
 func gaps(text string, span wasm.Span) func(yield func(wasm.Span) bool) {
@@ -93,6 +102,20 @@ func Erase(doc *document.Document, chunk document.Chunk, span wasm.Span) []docum
 	e := newEditor(doc)
 	e.erase(chunk, span)
 	return e.finish()
+}
+
+// eraseButComments removes a span but for its remarks. The number that a printer gave a declaration is none.
+func (e *editor) eraseButComments(chunk document.Chunk, span wasm.Span) {
+	for token := range syntax.Tokens(chunk.Text, span) {
+		e.erase(chunk, token.Span())
+	}
+	for gap := range gaps(chunk.Text, span) {
+		for piece := range syntax.Trivia(chunk.Text, gap) {
+			if text := piece.In(chunk.Text); syntax.AnnotationName(text) != "" || strings.TrimLeft(strings.TrimPrefix(text, "(;"), "0123456789") == ";)" {
+				e.erase(chunk, piece)
+			}
+		}
+	}
 }
 
 // eraseLine is erase for a declaration. If that starts a line, the comments which finish its last go too.

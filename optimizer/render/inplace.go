@@ -68,6 +68,8 @@ func (p *inPlacer) eraseGone() {
 	for _, r := range p.remarks() {
 		switch heir, bequeathed := p.heir(r.instr); {
 		case p.stays[r.instr] || r.place == blankAbove:
+		case r.place == alias:
+			p.erase(p.Chunk, r.Span)
 		case p.moved[heir] && (heir == r.instr || r.place != prefix):
 			p.carried[heir] = append(p.carried[heir], p.anchored(r, true))
 			p.erase(p.Chunk, r.Span)
@@ -167,7 +169,7 @@ func (p *inPlacer) insertRun(previous, first, end int) bool {
 	if p.worker.Owner.Space == wasm.ElemSpace && (first == 0 || instrs[first-1].Op == wasm.OpEnd) && instrs[end].Op != wasm.OpEnd {
 		s, previous = p.spotInElement(end), none
 	}
-	pos := uint32(p.tokens[s.token].End)
+	pos := p.endOf(s.token)
 	first = p.wrap(previous, s, first, end)
 	if s.margin == "" && slices.ContainsFunc(instrs[first:end], p.needsLines) {
 		s.margin = p.newline + p.indentOf(s.token) + p.level

@@ -57,9 +57,7 @@ func (r *renderer) layout() {
 			r.eraseLine(w.chunk, w.core)
 			continue
 		}
-		for token := range syntax.Tokens(w.chunk.Text, w.core) { // what it says lives on, and so do its comments
-			r.erase(w.chunk, token.Span())
-		}
+		r.eraseButComments(w.chunk, w.core) // what it says lives on
 	}
 	r.arrange(elements)
 }

@@ -165,10 +165,22 @@ func (s *source) startingAt(start uint32, op wasm.Op) (int, bool) {
 	return int(i), i != none && s.body.Instrs[i].Origin.Start == start
 }
 
-// headSpan returns an instruction's name and immediates, without a parenthesis.
+// headSpan returns an instruction's name and immediates, with its label's alias and without a parenthesis.
 func (s *source) headSpan(i int) wasm.Span {
 	p := s.instrs[i]
-	return wasm.Span{Start: s.tokens[p.head].Gap().End, End: uint32(s.tokens[p.headEnd-1].End)}
+	return wasm.Span{Start: s.tokens[p.head].Gap().End, End: s.endOf(p.headEnd - 1)}
+}
+
+// endOf returns the end of a token, or of the alias that goes with it.
+func (s *source) endOf(t int) uint32 {
+	if s.Annotated {
+		for piece := range syntax.Trivia(s.Text, s.gap(t+1)) {
+			if isAlias(piece.In(s.Text)) {
+				return piece.End
+			}
+		}
+	}
+	return uint32(s.tokens[t].End)
 }
 
 // extent returns the first token of the expression or block that an instruction finishes.
@@ -219,6 +231,7 @@ const (
 	after
 	prefix // code metadata, which must stay right before its instruction
 	inHead
+	alias // of a label, which is written wherever that is
 )
 
 // remarks lists those in the code, in order. One on a line of its own belongs to
@@ -244,6 +257,8 @@ func (s *source) remarks() (list []remark) {
 			blankLine(piece.Start)
 			ownLine, pos = ownLine || hasBreak(s.Text[pos:piece.Start]), piece.End
 			switch r := (remark{piece, t, next, above, false}); {
+			case t > s.first && isAlias(piece.In(s.Text)):
+				list = append(list, remark{piece, t, int(s.tokens[t-1].owner), alias, false})
 			case owner != none && s.instrs[owner].head < t && t < s.instrs[owner].headEnd:
 				list = append(list, remark{piece, t, owner, inHead, false})
 			case owner != none && s.instrs[owner].head == t && strings.HasPrefix(piece.In(s.Text), "(@") && wasm.IsMetadata(s.Text[piece.Start+2:]):
