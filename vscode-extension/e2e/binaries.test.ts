@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { eventually } from "./harness/eventually.ts";
 import { example, scenario } from "./harness/scenario.ts";
 import { provideWasmOpt } from "./harness/tools.ts";
@@ -57,6 +57,9 @@ scenario("a .wasm that cannot be shown says why", { files: unreadable }, async (
   await workbench.open("huge.wasm");
   await eventually(async () => assert.match(await workbench.editor.text(), /above 50 MB[^]*wattle print/));
   await workbench.screenshot("too-large");
+  await workbench.titleButton("Save as .wat").click();
+  await workbench.saveAs("huge.wat");
+  await eventually(async () => assert.ok(statSync(workbench.path("huge.wat")).size > 3 * 18e6));
 });
 
 const huge = { files: { "huge.wat": `;; ${"x".repeat(96)}\n`.repeat(530_000) }, machineSettings: { "workbench.editorLargeFileConfirmation": 100 } };

@@ -30,6 +30,8 @@ scenario("an error appears as you type, and goes when fixed", { files: { "shapes
   await editor.errors.waitFor();
   await editor.hover("local.get $sum", "i32.add");
   await workbench.screenshot("error");
+  await page.keyboard.press("Escape"); // the hover covers the line above
+  await page.locator(".monaco-hover:visible").waitFor({ state: "detached" });
 
   await editor.doubleClick("i32.add");
   await page.keyboard.type("f64.add");

@@ -60,17 +60,21 @@ export class Binaries implements vscode.TextDocumentContentProvider, vscode.Cust
 
   /** What cannot be shown is explained in a comment, which stays on the screen. */
   provideTextDocumentContent(text: vscode.Uri): Promise<string> {
-    const binary = vscode.Uri.parse(text.query);
-    const name = nameOf(binary);
-    return Scratch.with(`Reading ${name}`, async (scratch) => {
-      await writeFile(scratch.path(name), await vscode.workspace.fs.readFile(binary));
-      // An invalid module is printed too, and its text then shows the errors.
-      const { stdout, failure } = await scratch.attempt(this.server.program, ["print", "--fold", "--", name], largestText);
-      if (Buffer.byteLength(stdout) >= largestText) throw new Error(tooLarge(`The text of ${name}`, "wattle print FILE.wasm -o FILE.wat"));
-      if (failure && !stdout) throw failure;
-      return stdout;
-    }).catch((error) => `${messageOf(error).replaceAll(/^(wattle: )?/gm, ";; ")}\n`); // ";; wattle:" would set options
+    const comment = (error: unknown) => `${messageOf(error).replaceAll(/^(wattle: )?/gm, ";; ")}\n`; // ";; wattle:" would set options
+    return print(vscode.Uri.parse(text.query), this.server, largestText).catch(comment);
   }
+}
+
+/** An invalid module is printed too, and its text then shows the errors. */
+function print(binary: vscode.Uri, server: Server, limit = Infinity): Promise<string> {
+  const name = nameOf(binary);
+  return Scratch.with(`Reading ${name}`, async (scratch) => {
+    await writeFile(scratch.path(name), await vscode.workspace.fs.readFile(binary));
+    const { stdout, failure } = await scratch.attempt(server.program, ["print", "--fold", "--", name], limit);
+    if (Buffer.byteLength(stdout) >= limit) throw new Error(tooLarge(`The text of ${name}`, "wattle print FILE.wasm -o FILE.wat"));
+    if (failure && !stdout) throw failure;
+    return stdout;
+  });
 }
 
 export const goToCommand = "wattle.goToLine";
@@ -90,11 +94,13 @@ export async function goToLine(line: number, column: number): Promise<void> {
   if (document) await vscode.window.showTextDocument(document, { selection: new vscode.Range(line - 1, column - 1, line - 1, column - 1) });
 }
 
-export async function saveAsText({ document }: Module): Promise<void> {
+/** It prints the binary again, since what is on show may only say why there is no text. */
+export async function saveAsText({ document }: Module, server: Server): Promise<void> {
   const binary = vscode.Uri.parse(document.uri.query);
+  const text = await print(binary, server);
   const target = await vscode.window.showSaveDialog({ defaultUri: withExtension(binary, ".wat"), filters: { "WebAssembly text": ["wat"] } });
   if (!target) return;
-  await vscode.workspace.fs.writeFile(target, Buffer.from(document.getText()));
+  await vscode.workspace.fs.writeFile(target, Buffer.from(text));
   await vscode.window.showTextDocument(target);
 }
 

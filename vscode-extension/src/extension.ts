@@ -36,7 +36,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       await previewBinaryenPass(module, await binaryOf(module, server), results, log);
     },
     "wattle.build": async () => build(await focus.required(), server),
-    "wattle.saveAsText": async () => saveAsText(await focus.required()),
+    "wattle.saveAsText": async () => saveAsText(await focus.required(), server),
     "wattle.chooseOptions": () => chooseOptions(focus),
     "wattle.restartServer": () => server.restart(),
     "wattle.showLog": async () => log.show(),
