@@ -17,6 +17,7 @@ type languageAbilities struct {
 	refreshLenses  bool
 	showReferences bool
 	commandLinks   bool
+	mostFolds      int // or 0 for any number
 }
 
 func languageAbilitiesOf(c *protocol.ClientCapabilities) (can languageAbilities) {
@@ -35,6 +36,9 @@ func languageAbilitiesOf(c *protocol.ClientCapabilities) (can languageAbilities)
 	can.snippets = t.Completion != nil && t.Completion.CompletionItem != nil && isTrue(t.Completion.CompletionItem.SnippetSupport)
 	can.prepareRename = t.Rename != nil && isTrue(t.Rename.PrepareSupport)
 	can.nestedSymbols = t.DocumentSymbol != nil && isTrue(t.DocumentSymbol.HierarchicalDocumentSymbolSupport)
+	if t.FoldingRange != nil && t.FoldingRange.RangeLimit != nil {
+		can.mostFolds = int(*t.FoldingRange.RangeLimit)
+	}
 	if help := t.SignatureHelp; help != nil && help.SignatureInformation != nil && help.SignatureInformation.ParameterInformation != nil {
 		can.labelOffsets = isTrue(help.SignatureInformation.ParameterInformation.LabelOffsetSupport)
 	}

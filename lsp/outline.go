@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -52,7 +53,9 @@ func (v view) documentSymbol(e navigate.Entry) protocol.DocumentSymbol {
 	converted := protocol.DocumentSymbol{Name: e.Title, Kind: v.symbolKind(e.Symbol), Detail: v.detail(e.Symbol)}
 	converted.Range.Start, converted.SelectionRange = v.position(e.Whole.Start), v.positions(e.Name)
 	for _, member := range e.Members {
-		converted.Children = append(converted.Children, v.documentSymbol(member))
+		if !member.Inner() || v.Snapshot.Doc.Size() <= 1<<20 { // a dump's locals are most of a reply that the editor reads after each edit
+			converted.Children = append(converted.Children, v.documentSymbol(member))
+		}
 	}
 	converted.Range.End = v.position(e.Whole.End)
 	return converted
@@ -123,6 +126,10 @@ func (s *server) FoldingRanges(ctx context.Context, params *protocol.FoldingRang
 			converted.Kind = protocol.FoldingRangeKindComment
 		}
 		folds = append(folds, converted)
+	}
+	if most := s.can.mostFolds; most > 0 && len(folds) > most { // the longest are the most use
+		slices.SortStableFunc(folds, func(a, b protocol.FoldingRange) int { return cmp.Compare(b.EndLine-b.StartLine, a.EndLine-a.StartLine) })
+		folds = folds[:most]
 	}
 	return folds, nil
 }
