@@ -20,7 +20,10 @@ func TestExtensionAgreesWithTheCommand(t *testing.T) {
 		Version     string
 		Contributes struct {
 			Configuration []struct {
-				Properties map[string]struct{ Items, PropertyNames choices }
+				Properties map[string]struct {
+					Items      choices
+					Properties map[string]choices
+				}
 			}
 		}
 	}
@@ -34,10 +37,10 @@ func TestExtensionAgreesWithTheCommand(t *testing.T) {
 	for _, group := range manifest.Contributes.Configuration {
 		for name, setting := range group.Properties {
 			key := strings.ToLower(regexp.MustCompile("[A-Z]").ReplaceAllString(strings.TrimPrefix(name, "wattle."), "-$0"))
-			for _, member := range setting.PropertyNames.Enum {
+			for member := range setting.Properties {
 				offered[key+"."+member] = true
 			}
-			if setting.PropertyNames.Enum == nil && !strings.HasSuffix(key, ".path") {
+			if setting.Properties == nil && !strings.HasSuffix(key, ".path") {
 				offered[key] = true
 			}
 			if key == "features" && !slices.Equal(setting.Items.Enum, slices.Collect(wasm.FeatureNames)) {

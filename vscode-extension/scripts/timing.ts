@@ -34,16 +34,28 @@ async function timeTyping(workbench: Workbench, condition: string): Promise<void
   await goToLine(workbench, lineOf(text.indexOf("local.get", text.length / 2)));
   await page.keyboard.type(" ;; ");
   await page.waitForTimeout(10_000);
+  // Unlike a delay, the time that the window's thread works does not grow with the load on the machine.
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable");
+  const worked = async () => 1000 * ((await session.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ThreadTime")?.value ?? NaN);
   const delays: number[] = [];
-  for (let key = 0; key < 100; key++) {
+  const work: number[] = [];
+  for (let key = 0; key < 60; key++) {
     await page.waitForTimeout(key % 10 === 0 ? 2000 : 100);
+    const before = await worked();
     const start = performance.now();
     await page.keyboard.press(key % 2 === 0 ? "y" : "Backspace");
     await page.evaluate("new Promise(requestAnimationFrame)");
-    delays.push(Math.round(performance.now() - start));
+    delays.push(performance.now() - start);
+    work.push((await worked()) - before);
   }
-  delays.sort((a, b) => a - b);
-  console.log(`from a key to its frame, ${condition}: median ${delays[50]} ms, 95th percentile ${delays[94]} ms, worst ${delays.at(-1)} ms`);
+  console.log(`from a key to its frame, ${condition}: ${spread(delays)}\nof which the window works: ${spread(work)}`);
+}
+
+function spread(times: number[]): string {
+  const sorted = times.toSorted((a, b) => a - b);
+  const at = (part: number) => sorted[Math.round(part * (sorted.length - 1))]?.toFixed();
+  return `median ${at(0.5)} ms, 95th percentile ${at(0.95)} ms, worst ${at(1)} ms`;
 }
 
 async function timePreview(workbench: Workbench, from: string, click: () => Promise<void>): Promise<void> {

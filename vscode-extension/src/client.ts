@@ -8,6 +8,7 @@ import { isCompared } from "./hints.ts";
 import type { Previews } from "./previews.ts";
 import { previewCommand } from "./protocol.ts";
 import { referenceLenses } from "./references.ts";
+import { settings } from "./server.ts";
 
 class Client extends LanguageClient {
   protected override fillInitializeParams(params: InitializeParams): void {
@@ -20,8 +21,7 @@ export function createClient(server: Executable, previews: Previews, log: vscode
   const client: LanguageClient = new Client("wattle", "Wattle", server, {
     documentSelector,
     outputChannel: log,
-    initializationOptions: () => ({ wattle: vscode.workspace.getConfiguration().get("wattle") }),
-    synchronize: { configurationSection: "wattle" },
+    initializationOptions: settings,
     markdown: { isTrusted: { enabledCommands: [previewCommand, goToCommand] } },
     middleware: {
       ...lastingActions(() => client),

@@ -10,7 +10,7 @@ import { Optimizations } from "./optimizations.ts";
 import { pickPass, pickPasses } from "./pick.ts";
 import { Previews } from "./previews.ts";
 import { Results, resultScheme } from "./results.ts";
-import { Server, serverPathSetting } from "./server.ts";
+import { Server } from "./server.ts";
 import { chooseOptions, showStatus } from "./status.ts";
 
 let stop: (() => Promise<void>) | undefined;
@@ -52,9 +52,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     ...[previews, focus, new Optimizations(server, focus), new Binaries(server)].flatMap((part) => part.listen()),
     ...showStatus(focus),
     refreshHintsWithTabs(server),
-    vscode.workspace.onDidChangeConfiguration(async (change) => {
-      if (change.affectsConfiguration(serverPathSetting)) await server.restart();
-    }),
+    vscode.workspace.onDidChangeConfiguration((change) => server.configure(change)),
   );
   await vscode.commands.executeCommand("setContext", "wattle.active", true);
   await server.restart();

@@ -2,11 +2,15 @@ import { execFile } from "node:child_process";
 import path from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
-import { type Executable, type LanguageClient, State } from "vscode-languageclient/node";
+import { DidChangeConfigurationNotification, type Executable, type LanguageClient, State } from "vscode-languageclient/node";
 import { bundledServer } from "./bundled.ts";
 import { isMissing, messageOf } from "./failures.ts";
 
-export const serverPathSetting = "wattle.server.path";
+const serverPathSetting = "wattle.server.path";
+
+export function settings(): object {
+  return { wattle: vscode.workspace.getConfiguration().get("wattle") };
+}
 
 /** Keeps at most one server running: the one that the settings name. */
 export class Server {
@@ -38,6 +42,14 @@ export class Server {
     const client = await this.client;
     if (!client || client.state === State.Stopped) throw new Error('The server is not running. Try "Wattle: Restart Server".');
     return client;
+  }
+
+  /** The client could send the settings itself, but shows an error if a restart overtakes that. */
+  async configure(change: vscode.ConfigurationChangeEvent): Promise<void> {
+    if (change.affectsConfiguration(serverPathSetting)) return this.restart();
+    if (!change.affectsConfiguration("wattle")) return;
+    const client = await this.running().catch(() => undefined);
+    await client?.sendNotification(DidChangeConfigurationNotification.type, { settings: settings() });
   }
 
   async restart(): Promise<void> {
