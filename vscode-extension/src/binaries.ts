@@ -60,9 +60,13 @@ export class Binaries implements vscode.TextDocumentContentProvider, vscode.Cust
 
   /** What cannot be shown is explained in a comment, which stays on the screen. */
   provideTextDocumentContent(text: vscode.Uri): Promise<string> {
-    const comment = (error: unknown) => `${messageOf(error).replaceAll(/^(wattle: )?/gm, ";; ")}\n`; // ";; wattle:" would set options
-    return print(vscode.Uri.parse(text.query), this.server, largestText).catch(comment);
+    return print(vscode.Uri.parse(text.query), this.server, largestText).catch(asComment);
   }
+}
+
+/** It drops the command's name, since ";; wattle:" would set options. */
+function asComment(error: unknown): string {
+  return `${messageOf(error).replaceAll(/^(wattle: )?/gm, ";; ")}\n`;
 }
 
 /** An invalid module is printed too, and its text then shows the errors. */
