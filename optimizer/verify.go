@@ -52,6 +52,7 @@ func verifyText(ctx context.Context, meant *program.Program, after *snapshot.Sna
 		return fmt.Errorf("line %d of the result: %s", after.Doc.LineOf(diagnostics[n].Start)+1, diagnostics[n].Message)
 	}
 	c := compare(meant.Context, after.Context())
+	renumbered := !c.numbers.Unchanged()
 	var changed [][2]wasm.Owner // as meant, and as read
 	for _, space := range wasm.ItemSpaces {
 		count := 0
@@ -60,7 +61,7 @@ func verifyText(ctx context.Context, meant *program.Program, after *snapshot.Sna
 			if count++; count > after.Context().Module.Len(space) || !c.sameItem(space, item, after.Context().Module.Item(space, read.Index)) {
 				return misread(meant, owner)
 			}
-			if meant.Changes[owner] != nil {
+			if renumbered || meant.Changes[owner] != nil {
 				changed = append(changed, [2]wasm.Owner{owner, read})
 			}
 		}
@@ -71,7 +72,11 @@ func verifyText(ctx context.Context, meant *program.Program, after *snapshot.Sna
 	differs := make([]bool, len(changed))
 	if err := parallel.For(ctx, len(changed), func(bodies *[2]wasm.Body, n int) {
 		meant.Code(changed[n][0], &bodies[0])
-		after.WrittenInto(changed[n][1], &bodies[1])
+		if meant.Changes[changed[n][0]] != nil {
+			after.WrittenInto(changed[n][1], &bodies[1]) // a change has been given its pops
+		} else {
+			after.Code(changed[n][1], &bodies[1])
+		}
 		differs[n] = !c.sameCode(&bodies[0], &bodies[1])
 	}); err != nil {
 		return err

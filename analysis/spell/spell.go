@@ -4,7 +4,6 @@ package spell
 import (
 	"fmt"
 	"strconv"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -13,41 +12,38 @@ import (
 )
 
 // String returns s as a string token.
-func String(s string) string {
-	var out strings.Builder
-	out.WriteByte('"')
+func String(s string) string { return string(appendString(make([]byte, 0, 64), s)) }
+
+func appendString(out []byte, s string) []byte {
+	out = append(out, '"')
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)
 		switch {
 		case r == '"' || r == '\\':
-			out.WriteString(`\` + s[:1])
+			out = append(out, '\\', s[0])
+		case ' ' <= r && r <= '~':
+			out = append(out, s[0])
 		case unicode.IsPrint(r) && (r != utf8.RuneError || size > 1):
-			out.WriteString(s[:size])
+			out = append(out, s[:size]...)
 		case size == 1:
-			fmt.Fprintf(&out, `\%02x`, s[0])
+			out = fmt.Appendf(out, `\%02x`, s[0])
 		default:
-			fmt.Fprintf(&out, `\u{%x}`, r)
+			out = fmt.Appendf(out, `\u{%x}`, r)
 		}
 		s = s[size:]
 	}
-	out.WriteByte('"')
-	return out.String()
+	return append(out, '"')
 }
 
 // ID returns the identifier for a name.
-func ID(name string) string {
-	if syntax.IsPlainName(name) {
-		return "$" + name
-	}
-	return "$" + String(name)
-}
+func ID(name string) string { return string(AppendID(make([]byte, 0, 64), name)) }
 
 // AppendID adds the identifier for a name to out.
 func AppendID(out []byte, name string) []byte {
-	if syntax.IsPlainName(name) {
-		return append(append(out, '$'), name...)
+	if out = append(out, '$'); syntax.IsPlainName(name) {
+		return append(out, name...)
 	}
-	return append(out, ID(name)...)
+	return appendString(out, name)
 }
 
 // AppendBytes adds data to out as a string token in which all but printable ASCII is escaped.
