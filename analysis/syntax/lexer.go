@@ -172,18 +172,7 @@ var byteClass = func() (class [256]uint8) {
 // IsPlainName reports whether name needs no quotes after its dollar sign.
 func IsPlainName(name string) bool { return name != "" && skipID(name, 0) == len(name) }
 
-// skipID takes the commonest characters eight at a time, so that a word's length is not a branch to mispredict.
 func skipID(text string, pos int) int {
-	for ; pos+8 <= len(text); pos += 8 {
-		w := load64(text, pos)
-		low := w & (0x7F * everyByte)
-		from := func(c uint64) uint64 { return low + (0x80-c)*everyByte } // the top bit of each byte that is at least c
-		common := (from('-')&^from(';') | from('<')&^from('[') | from('^')&^from('{')) &^ w
-		if others := ^common & (0x80 * everyByte); others != 0 {
-			pos += bits.TrailingZeros64(others) / 8
-			break
-		}
-	}
 	for pos < len(text) && byteClass[text[pos]] == idByte {
 		pos++
 	}
