@@ -279,24 +279,3 @@ func balanced(instrs []wasm.Instr) (count int) {
 	}
 	return count
 }
-
-// reindent moves the lines of the code that stays in or out.
-func (p *inPlacer) reindent() {
-	levels, deepest := 0, strings.Repeat(p.level, printer.MaxIndent)
-	for t := 1; t < len(p.tokens); t++ {
-		if levels += int(p.shift[t]); levels == 0 {
-			continue
-		}
-		gap := p.gap(t)
-		for pos := gap.Start + 1; pos <= gap.End; pos++ {
-			switch line := p.Text[pos:]; {
-			case !isBreak(p.Text[pos-1]) || isBreak(line[0]):
-			case levels > 0:
-				p.insert(p.Chunk, pos, deepest[:min(levels, printer.MaxIndent)*len(p.level)])
-			default:
-				width := min(len(line)-len(strings.TrimLeft(line, " \t")), -levels*len(p.level))
-				p.add(p.Chunk, wasm.Span{Start: pos, End: pos + uint32(width)}, "")
-			}
-		}
-	}
-}

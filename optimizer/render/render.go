@@ -33,6 +33,7 @@ type scratch struct {
 	worker   program.Worker
 	speller  printer.Speller
 	listing  printer.Listing
+	indented []byte
 	original wasm.Body
 	written  source
 	heads    []string // by new instruction; empty where the text stays as it is
