@@ -46,7 +46,10 @@ func (s *server) quickFixes(ctx context.Context, v view, at document.Range, aske
 	owner, lenient := fix.Leniency(v.Snapshot, at)
 	if lenient || fix.Dialect(v.Snapshot, at) {
 		if _, invalid := v.Program(ctx); invalid == nil {
-			t := v.target(map[bool]*optimizer.Pass{true: optimizer.RepairLeniency, false: optimizer.ToStandard}[lenient])
+			t := v.target(optimizer.ToStandard)
+			if lenient {
+				t = v.target(optimizer.RepairLeniency)
+			}
 			t.Only = owner
 			action := &protocol.CodeAction{Title: t.title(), Kind: new(protocol.CodeActionKindQuickFix)}
 			err, actions = s.attachEdit(ctx, action, t), append(actions, action)

@@ -177,7 +177,10 @@ func (h *hover) stackSignature(offset int) {
 	}
 	h.paragraph(h.strong("Stack signature") + " " + h.code(item.Signature.Spell(h.names)))
 	if item.Contents != nil {
-		fits := map[bool]string{true: ", which fits that", false: ", which does not fit that"}[item.Fits]
+		fits := ", which fits that"
+		if !item.Fits {
+			fits = ", which does not fit that"
+		}
 		h.paragraph("Its contents are " + h.code(item.Contents.Spell(h.names)) + fits + ".")
 	}
 }

@@ -134,3 +134,13 @@ func (l *layout) check(chunk int, f *syntax.Field, problems *diag.List) {
 		problems.Add(diag.UnclosedParen, wasm.Owner{}.At(wasm.Span{Start: end - 1, End: end}), "a `)` is missing: the %s is never closed", what)
 	}
 }
+
+// WellFormed reports whether a chunk has no syntax error, and as many closing parentheses as its place needs.
+func (h *Header) WellFormed(chunk int, f *syntax.Field) bool {
+	if chunk >= h.layout.end || f.Broken() {
+		return false
+	}
+	var problems diag.List
+	h.layout.check(chunk, f, &problems)
+	return problems == nil
+}

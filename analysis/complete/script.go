@@ -38,7 +38,11 @@ func In(ctx context.Context, f *file.File, offset int) List {
 	}
 	c.Word = rangeOf(offset-len(c.word), offset)
 	if c.afterParen {
-		for _, word := range map[bool][]string{false: commands, true: operands}[depthAfter(text) > 1] {
+		words := commands
+		if depthAfter(text) > 1 {
+			words = operands
+		}
+		for _, word := range words {
 			c.add(Item{Label: word})
 		}
 		return c.List

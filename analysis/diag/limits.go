@@ -12,6 +12,8 @@ const (
 	MaxValues = 1000
 	// MaxFields does the same for a struct.
 	MaxFields = 10_000
+	// MaxMoved bounds those steps in one body, for the types with more than a few values.
+	MaxMoved = 10_000_000
 )
 
 // These name the limit that has been passed.
@@ -19,5 +21,6 @@ var (
 	TooManyMessage       = fmt.Sprintf("only the first %d problems are listed", MaxPerFile)
 	TooDeepMessage       = fmt.Sprintf("blocks can nest at most %d deep", MaxNesting)
 	TooManyValuesMessage = fmt.Sprintf("a type can have at most %d parameters, and as many results", MaxValues)
+	TooManyMovedMessage  = fmt.Sprintf("the code of one item can move at most %d values of wide signatures and structs", MaxMoved)
 	TooManyFieldsMessage = fmt.Sprintf("a struct can have at most %d fields", MaxFields)
 )

@@ -270,8 +270,11 @@ func (l *Listing) folded() {
 		}
 		switch op := l.Instrs[n].Op; {
 		case op == wasm.OpIf || op == wasm.OpTry:
-			l.newLine()
-			l.out = append(l.out, map[bool]string{true: "(then", false: "(do"}[op == wasm.OpIf]...)
+			if l.newLine(); op == wasm.OpIf {
+				l.out = append(l.out, "(then"...)
+			} else {
+				l.out = append(l.out, "(do"...)
+			}
 			l.depth, armed = l.depth+1, append(armed, true)
 		case op.Opens():
 			armed = append(armed, false)

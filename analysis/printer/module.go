@@ -364,8 +364,10 @@ func appendCustoms(out []byte, customs []wasm.Custom) []byte {
 			continue
 		}
 		out = append(out, "\n  (@custom "+spell.String(custom.Name)...)
-		if side := map[bool]string{true: "after", false: "before"}[place.After]; place != last {
-			out = append(out, " "+spell.Clause(side, place.Section.String())...)
+		if !place.After {
+			out = append(out, " "+spell.Clause("before", place.Section.String())...)
+		} else if place != last {
+			out = append(out, " "+spell.Clause("after", place.Section.String())...)
 		}
 		out = append(appendData(out, custom.Data), ')')
 	}

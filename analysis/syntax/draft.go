@@ -62,7 +62,7 @@ func (p *Parser) brokenClause() (at wasm.Span, found bool) {
 		if depth == 0 {
 			at = l.tok.Span()
 		}
-		if depth += l.tok.nesting(); depth < 0 || l.tok.Kind == EOF {
+		if depth += l.tok.Nesting(); depth < 0 || l.tok.Kind == EOF {
 			return at, false
 		}
 		if depth == 0 && l.tok.End > stop {
@@ -176,7 +176,7 @@ func (p *Parser) draftStep() {
 // skipImmediates goes on to the next thing that can be code.
 func (p *Parser) skipImmediates() {
 	for depth := 0; p.tok.Kind != EOF && !startsCode(&p.lexer); p.next() {
-		if depth += p.tok.nesting(); depth < 0 || p.tok.Kind == Open && !slices.Contains(immediateClauses, p.word()) {
+		if depth += p.tok.Nesting(); depth < 0 || p.tok.Kind == Open && !slices.Contains(immediateClauses, p.word()) {
 			return
 		}
 	}

@@ -184,7 +184,7 @@ func (f *Field) Head(origin wasm.Span) wasm.Span {
 		if depth == 0 && (l.tok.Kind == Close || startsCode(&l)) {
 			break
 		}
-		depth += l.tok.nesting()
+		depth += l.tok.Nesting()
 	}
 	return span(start, l.prevEnd)
 }
@@ -199,7 +199,8 @@ func startsCode(l *lexer) bool {
 		l.tok.Kind == Open && (word == "then" || word == "do" || isInstr && !slices.Contains(wasm.CatchKeywords, word))
 }
 
-func (t Token) nesting() int {
+// Nesting returns by how much a token changes the depth of parentheses.
+func (t Token) Nesting() int {
 	switch t.Kind {
 	case Open:
 		return 1

@@ -43,7 +43,7 @@ func (p *Parser) recoverFromError() {
 
 	depth, bad := 0, (*fault)(nil)
 	for p.seek(0); p.tok.Kind != EOF; p.next() {
-		if depth += p.tok.nesting(); p.tok.Kind == Bad {
+		if depth += p.tok.Nesting(); p.tok.Kind == Bad {
 			bad = firstFault(bad, p.fault)
 		}
 	}

@@ -249,7 +249,7 @@ func (p *scriptParser) module(c *Command) (closed bool) {
 	}
 	depth := 1
 	for ; (depth > 0 || c.Keyword == "" && p.atCutOff()) && p.tok.Kind != EOF && !p.atCommand(); p.next() {
-		depth = max(depth+p.tok.nesting(), 0)
+		depth = max(depth+p.tok.Nesting(), 0)
 	}
 	m.Span, c.Module = span(opener.Start, p.prevEnd), m
 	return depth == 0
@@ -260,7 +260,7 @@ func (p *scriptParser) skipGroup() {
 		if p.tok.Kind == EOF {
 			p.expected("`)`")
 		}
-		depth += p.tok.nesting()
+		depth += p.tok.Nesting()
 		if p.next(); depth == 0 {
 			return
 		}

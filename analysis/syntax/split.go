@@ -148,7 +148,7 @@ func (s *Splitter) skipGroup(outer Kind) (end int, closed bool) {
 			} else if outer == ImportKind && s.word() == "item" {
 				nested = -1
 			}
-			pos, depth = s.tok.End, depth+s.tok.nesting()
+			pos, depth = s.tok.End, depth+s.tok.Nesting()
 		}
 		s.farthest = max(s.farthest, pos+wordProbe)
 	}

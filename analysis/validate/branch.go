@@ -120,7 +120,7 @@ func (c *Checker) branchTable(in *wasm.Instr) {
 		if types := target.labelTypes(); len(types) != arity {
 			c.fail(diag.TypeMismatch, c.here(), "the labels of `br_table` must take equally many values, but one takes %s and the default %s",
 				c.names.List(types), c.names.List(fallback.labelTypes()))
-		} else if arity > 0 {
+		} else if c.spend(arity); arity > 0 && c.moved <= diag.MaxMoved {
 			c.flows(target, target.op == wasm.OpLoop, types, 1)
 			c.want = append(append(c.want[:0], types...), wasm.I32)
 			c.expect(c.want)

@@ -88,6 +88,7 @@ type Checker struct {
 	failed   bool  // it has had its error
 	spreads  bool  // it has an operand that Binaryen types as unreachable
 	taken    int   // how many operands it has taken
+	moved    int   // see spend
 	constant bool
 	stack    []Value
 	frames   []frame

@@ -10,7 +10,7 @@ import (
 // is complete only if the module has no errors.
 func (c *Checker) Code(ctx *Context, owner wasm.Owner, body *wasm.Body, trace *Trace) diag.List {
 	c.start(ctx, owner)
-	c.body, c.trace, c.at, c.constant = body, trace, 0, owner.Space != wasm.FuncSpace
+	c.body, c.trace, c.at, c.moved, c.constant = body, trace, 0, 0, owner.Space != wasm.FuncSpace
 	c.stack, c.frames, c.locals, c.states, c.set = c.stack[:0], c.frames[:0], c.locals[:0], c.states[:0], c.set[:0]
 	if trace != nil {
 		trace.reset(len(body.Instrs))
@@ -24,6 +24,12 @@ func (c *Checker) Code(ctx *Context, owner wasm.Owner, body *wasm.Body, trace *T
 		}
 	} else if !item.Broken {
 		c.constants(item)
+	}
+	if c.moved > diag.MaxMoved {
+		c.report(diag.TooLarge, c.site(c.at-1), "%s", diag.TooManyMovedMessage)
+		if trace != nil {
+			trace.reset(0)
+		}
 	}
 	if trace != nil {
 		trace.begin(c.at)
@@ -40,7 +46,7 @@ func (c *Checker) constants(item *wasm.Item) {
 		c.expression(offset)
 	}
 	c.shared = item.Shared || c.owner.Space == wasm.ElemSpace && c.Types.Top(item.Type).IsShared()
-	for value := c.Module.Unpacked(item.Type); int(c.at) < len(c.body.Instrs); {
+	for value := c.Module.Unpacked(item.Type); int(c.at) < len(c.body.Instrs) && c.moved <= diag.MaxMoved; {
 		c.expression(frame{results: value})
 	}
 }
@@ -50,7 +56,7 @@ func (c *Checker) expression(outer frame) {
 	outer.op, outer.opener = wasm.OpEnd, NoInstr
 	c.stack, c.frames, c.floor, c.safe = c.stack[:0], append(c.frames, outer), 0, 0
 	unusual := c.trace != nil || c.constant || c.poppy
-	for ; len(c.frames) > 0; c.at++ {
+	for ; len(c.frames) > 0 && c.moved <= diag.MaxMoved; c.at++ {
 		in := c.instr()
 		info := in.Op.Info()
 		if info.Feature&^c.allowed != 0 {

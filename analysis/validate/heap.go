@@ -19,6 +19,7 @@ func (c *Checker) newStruct(in *wasm.Instr) {
 			c.want = append(c.want, field.Type.Unpacked())
 		}
 	} else {
+		c.spend(len(def.Fields))
 		c.defaults(def)
 	}
 	if described := in.Op == wasm.OpStructNewDesc || in.Op == wasm.OpStructNewDefaultDesc; described != (def.Descriptor != wasm.Void) {

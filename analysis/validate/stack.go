@@ -43,7 +43,16 @@ func (c *Checker) pushFrom(instr int32, t wasm.Type) {
 	}
 }
 
+// spend counts the values of a wide type, which few bytes of code can move again and again.
+func (c *Checker) spend(values int) {
+	const wide = 16
+	if values > wide {
+		c.moved += values
+	}
+}
+
 func (c *Checker) pushAll(types []wasm.Type) {
+	c.spend(len(types))
 	for _, t := range types {
 		c.push(t)
 	}
@@ -59,6 +68,7 @@ func (c *Checker) peek(depth int) Value {
 
 // pop takes operands of the given types, deepest first.
 func (c *Checker) pop(want ...wasm.Type) {
+	c.spend(len(want))
 	base := len(c.stack) - len(want)
 	if c.taken += len(want); base >= c.safe && c.trace == nil && identical(c.stack[base:], want) {
 		c.stack = c.stack[:base]

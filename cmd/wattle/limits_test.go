@@ -46,6 +46,8 @@ func TestLimits(t *testing.T) {
 		"results.wat":     {"(func (block " + list("result", 1001) + "))", "as many results", 1},
 		"tuple.wat":       {";; wattle: profile=binaryen\n(func (local " + list("tuple", 1001) + "))", "at most 1000 elements", 1},
 		"fields.wat":      {"(type (struct " + list("field", 10_001) + "))", "at most 10000 fields", 1},
+		"moves.wat":       {"(func " + list("result", 1000) + " unreachable) (func" + strings.Repeat(" call 0", 100_000) + " unreachable)", "move at most 10000000 values", 1},
+		"defaults.wat":    {"(type (struct " + list("field", 10_000) + ")) (func" + strings.Repeat(" struct.new_default 0 drop", 100_000) + ")", "move at most 10000000 values", 1},
 		"widest.wasm":     {oneType("\x60" + copies(1000, "\x7f") + copies(1000, "\x7f")), "", 0},
 		"results.wasm":    {oneType("\x60\x00" + copies(1001, "\x7f")), "as many results", 1},
 		"fields.wasm":     {oneType("\x5f" + copies(10_001, "\x7f\x00")), "at most 10000 fields", 1},

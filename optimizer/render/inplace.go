@@ -201,7 +201,10 @@ func (p *inPlacer) insertRun(previous, first, end int) bool {
 			p.list(first, first+whole)
 			text, trailing = p.listing.Append(append(text, trailing...), arity)
 		case in.Op.Opens():
-			text = append(append(text, trailing+p.listing.Margin...), map[bool]string{true: "("}[s.folded]+p.heads[first]...)
+			if text = append(text, trailing+p.listing.Margin...); s.folded {
+				text = append(text, '(')
+			}
+			text = append(text, p.heads[first]...)
 			p.blocks, trailing = append(p.blocks, newBlock{p.context(s.token), s.folded}), ""
 			p.shift[s.token+1]++
 		case p.blocks[len(p.blocks)-1].context != p.context(s.token):
