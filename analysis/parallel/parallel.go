@@ -4,6 +4,7 @@ package parallel
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -23,7 +24,8 @@ func For[State any](ctx context.Context, n int, work func(state *State, i int)) 
 // Drain calls work for each item that next gives, with scratch state that belongs
 // to one worker. Calls to next never overlap each other, but do overlap work.
 // It stops early if ctx is cancelled. A panic in either reaches the caller.
-func Drain[State, Item any](ctx context.Context, next func() (Item, bool), work func(state *State, item Item)) error {
+func Drain[State, Item any](ctx context.Context, next func() (Item, bool), work func(state *State, item Item)) (err error) {
+	defer func() { err = ctx.Err() }() // once the helpers are done
 	var mu sync.Mutex
 	more := true
 	claim := func(items []Item) []Item {
@@ -46,29 +48,30 @@ func Drain[State, Item any](ctx context.Context, next func() (Item, bool), work 
 		}
 	}
 
-	var helpers sync.WaitGroup
-	var failure atomic.Pointer[any]
 	first := claim(nil)
 	for n := 1; n < runtime.GOMAXPROCS(0) && len(first) == batch; n++ {
-		helpers.Go(func() {
-			defer func() {
-				if cause := recover(); cause != nil {
-					failure.Store(&cause)
-				}
-			}()
-			loop(claim(nil))
-		})
+		defer Start(func() { loop(claim(nil)) })()
 	}
 	loop(first)
-	helpers.Wait()
-	if cause := failure.Load(); cause != nil {
-		panic(*cause)
+	return nil
+}
+
+// Start runs work beside its caller. A panic in it reaches the one who waits.
+func Start(work func()) (wait func()) {
+	failure := make(chan any, 1)
+	go func() {
+		defer func() { failure <- recover() }()
+		work()
+	}()
+	return func() {
+		if cause := <-failure; cause != nil {
+			panic(cause)
+		}
 	}
-	return ctx.Err()
 }
 
 // Ordered calls work for each of some large items, and then emit with its result, in the
-// order of the items. A result may use its worker's state, since that waits for emit.
+// order of the items. A result may use its worker's state, since that waits for emit. A panic becomes an error.
 func Ordered[State, Item, Result any](ctx context.Context, items []Item, work func(state *State, item Item) Result, emit func(Result) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	turns := make([]chan struct{}, len(items)+1)
@@ -78,7 +81,12 @@ func Ordered[State, Item, Result any](ctx context.Context, items []Item, work fu
 	close(turns[0])
 	var claimed atomic.Int64
 	for range min(runtime.GOMAXPROCS(0), len(items)) {
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer func() {
+				if cause := recover(); cause != nil {
+					err = fmt.Errorf("internal error: %v", cause)
+				}
+			}()
 			var state State
 			for n := claimed.Add(1) - 1; n < int64(len(items)); n = claimed.Add(1) - 1 {
 				result := work(&state, items[n])

@@ -11,6 +11,7 @@ import (
 
 	"wattle/analysis/diag"
 	"wattle/analysis/document"
+	"wattle/analysis/parallel"
 	"wattle/optimizer"
 )
 
@@ -21,36 +22,43 @@ type run struct {
 	quiet  bool
 }
 
-func (r *run) apply(ctx context.Context, m module) (*optimizer.Outcome, error) {
+// apply runs the passes, and calls write with their outcome while it reports on that.
+func (r *run) apply(ctx context.Context, m module, write func(*optimizer.Outcome) error) error {
 	done := func() {}
 	if !r.quiet {
 		ctx, done = showProgress(ctx)
 	}
 	outcome, err := m.Run(ctx, r.passes, r.assumptions())
 	if done(); err != nil {
-		return nil, err
+		return err
 	}
-	if !r.quiet {
-		reportGains(ctx, outcome)
+	defer parallel.Start(func() { r.report(ctx, outcome) })()
+	return write(outcome)
+}
+
+func (r *run) report(ctx context.Context, outcome *optimizer.Outcome) {
+	for n := 0; n < len(outcome.Steps) && !r.quiet; n++ {
+		fmt.Fprintln(os.Stderr, gain(ctx, outcome, n))
 	}
 	if dropped := outcome.Dropped(); len(dropped) > 0 {
 		fmt.Fprintln(os.Stderr, printable("wattle: the code has moved, so the sections that point into it are dropped: "+strings.Join(dropped, ", ")))
 	}
-	return outcome, nil
 }
 
-// reportGains says what each pass changed, and what that does to the size of the binary.
-func reportGains(ctx context.Context, outcome *optimizer.Outcome) {
-	for n, step := range outcome.Steps {
-		line := step.Pass.Name + ": " + step.String()
-		if saved, err := outcome.Saved(ctx, n); err == nil && !step.Tally.Empty() && step.Pass.Kind != optimizer.Conversion {
-			if saved >= 0 {
-				line += "; saves " + diag.Count(saved, "byte")
-			} else {
-				line += "; adds " + diag.Count(-saved, "byte")
-			}
-		}
-		fmt.Fprintln(os.Stderr, line)
+// gain says what step n changed, and what that does to the size of the binary.
+func gain(ctx context.Context, outcome *optimizer.Outcome, n int) string {
+	step := outcome.Steps[n]
+	line := step.Pass.Name + ": " + step.String()
+	if step.Tally.Empty() || step.Pass.Kind == optimizer.Conversion {
+		return line
+	}
+	switch saved, err := outcome.Saved(ctx, n); {
+	case err != nil:
+		return line
+	case saved < 0:
+		return line + "; adds " + diag.Count(-saved, "byte")
+	default:
+		return line + "; saves " + diag.Count(saved, "byte")
 	}
 }
 
@@ -59,32 +67,33 @@ func (r *run) asBinary(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := r.apply(ctx, m)
-	if err != nil || r.text == nil && !outcome.Changed() && !outcome.Packs() {
-		return r.data, err
+	data, packed := r.data, false
+	err = r.apply(ctx, m, func(outcome *optimizer.Outcome) error {
+		if r.text == nil && !outcome.Changed() && !outcome.Packs() {
+			return nil
+		}
+		encoded, err := outcome.Binary(ctx)
+		mustGain := r.text == nil && (!outcome.Changed() || slices.Equal(r.passes, []*optimizer.Pass{optimizer.Optimize}))
+		if !mustGain || len(encoded) < len(data) || err != nil { // its producer may have a tighter encoding
+			data, packed = encoded, outcome.Packs()
+		}
+		return err
+	})
+	if err == nil && packed && r.text == nil && !r.quiet {
+		fmt.Fprintf(os.Stderr, "with the types reordered, %s become %d\n", diag.Count(len(r.data), "byte"), len(data))
 	}
-	data, err := outcome.Binary(ctx)
-	if err != nil || r.text != nil {
-		return data, err
-	}
-	if len(data) >= len(r.data) && (!outcome.Changed() || slices.Equal(r.passes, []*optimizer.Pass{optimizer.Optimize})) {
-		return r.data, nil // its producer has a tighter encoding
-	}
-	if outcome.Packs() && !r.quiet {
-		fmt.Fprintf(os.Stderr, "with the types in their best order, %s become %d\n", diag.Count(len(r.data), "byte"), len(data))
-	}
-	return data, nil
+	return data, err
 }
 
 // edit returns the result as text, and the edits that make it if the input is text too.
 func (r *run) edit(ctx context.Context) (*optimizer.Text, error) {
 	whole := &optimizer.Text{}
 	for _, m := range r.modules() {
-		outcome, err := r.apply(ctx, m)
-		if err != nil {
-			return nil, err
-		}
-		text, err := outcome.Text(ctx)
+		var text *optimizer.Text
+		err := r.apply(ctx, m, func(outcome *optimizer.Outcome) (err error) {
+			text, err = outcome.Text(ctx)
+			return err
+		})
 		if err != nil || r.text == nil || r.text.Script == nil {
 			return text, err
 		}
