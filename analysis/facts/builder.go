@@ -11,19 +11,20 @@ import (
 
 // Builder summarizes bodies one after another, reusing its memory.
 type Builder struct {
-	checker validate.Checker
-	trace   validate.Trace
-	ctx     *validate.Context
-	owner   wasm.Owner
-	body    *wasm.Body
-	summary Summary
-	nodeOf  []int32 // for each instruction, one more than its node
-	throws  []int32 // for each instruction, how many before it may throw
-	guards  []int32 // for each instruction
-	seen    seen
-	follows bool // values through locals and calls
-	flows   flows
-	slabs   slabs
+	checker  validate.Checker
+	trace    validate.Trace
+	ctx      *validate.Context
+	owner    wasm.Owner
+	body     *wasm.Body
+	summary  Summary
+	resolved int     // how many of its nodes have their inputs
+	nodeOf   []int32 // for each instruction, one more than its node
+	throws   []int32 // for each instruction, how many before it may throw
+	guards   []int32 // for each instruction
+	seen     seen
+	follows  bool // values through locals and calls
+	flows    flows
+	slabs    slabs
 }
 
 type slabs struct {
@@ -51,15 +52,20 @@ func (b *Builder) start(ctx *validate.Context, owner wasm.Owner, body *wasm.Body
 	b.checker.Code(ctx, owner, body, &b.trace)
 	s := &b.summary
 	b.summary = Summary{Writes: s.Writes[:0], Nodes: s.Nodes[:0], Inputs: s.Inputs[:0], Feeds: s.Feeds[:0], Uses: s.Uses[:0], Refs: s.Refs[:0], Guards: s.Guards[:0]}
-	b.ctx, b.owner, b.body, b.throws = ctx, owner, body, b.throws[:0]
+	b.ctx, b.owner, b.body, b.throws, b.resolved = ctx, owner, body, b.throws[:0], 0
 	b.nodeOf = append(b.nodeOf[:0], make([]int32, len(body.Instrs))...)
 	slices.SortStableFunc(b.trace.Flows, func(x, y validate.Flow) int { return cmp.Compare(x.Block, y.Block) })
 }
 
-func (b *Builder) finish() *Summary {
-	for n := 0; n < len(b.summary.Nodes); n++ { // finding inputs adds nodes
-		b.findInputs(n)
+// resolve finds the inputs of the nodes that have none yet, which adds nodes.
+func (b *Builder) resolve() {
+	for ; b.resolved < len(b.summary.Nodes); b.resolved++ {
+		b.findInputs(b.resolved)
 	}
+}
+
+func (b *Builder) finish() *Summary {
+	b.resolve()
 	m := &b.slabs
 	s := m.summaries.New(&b.summary)
 	s.Writes, s.Nodes, s.Inputs, s.Feeds = m.writes.Clone(s.Writes), m.nodes.Clone(s.Nodes), m.values.Clone(s.Inputs), m.feeds.Clone(s.Feeds)

@@ -33,6 +33,7 @@ func (b *Builder) Flows(ctx *validate.Context, owner wasm.Owner, body *wasm.Body
 	b.follows = false
 	if owner.Space != wasm.FuncSpace {
 		b.findWrites() // nothing can be cast here, so the types that are written count
+		b.resolve()
 		b.follows = true
 		b.initialValues()
 		return b.finish()

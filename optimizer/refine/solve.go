@@ -45,9 +45,10 @@ func newSolver(f *Findings) *solver {
 		f.cells[n].value = wasm.Bottom
 	}
 	for n, slot := range f.slots {
-		if slot.frozen {
-			f.cells[n] = cell{value: slot.fallback, cause: noCause}
-		} else if slot.parent != noSlot && slot.holder == int32(n) {
+		if slot.frozen && slot.declared.IsRef() {
+			s.raise(int32(n), slot.fallback, noCause)
+		}
+		if slot.parent != noSlot && slot.holder == int32(n) {
 			s.connect(int32(n), slot.parent)
 		}
 	}
@@ -95,7 +96,12 @@ func (s *solver) feed(body int, value facts.Value, to int32) {
 	}
 }
 
+// raise lets a cell hold a type too. An instruction gives nothing outside its static
+// type, which a cast or Binaryen's inference can make narrower than its inputs.
 func (s *solver) raise(at int32, t wasm.Type, cause int32) {
+	if n := int(at) - len(s.slots); n >= 0 && s.nodes[n].body != noBody {
+		t = s.Types.Meet(t, s.nodes[n].Static)
+	}
 	if c := &s.cells[at]; !s.Types.Sub(t, c.value) {
 		if c.value == wasm.Bottom {
 			c.cause = cause
@@ -126,8 +132,6 @@ func (s *solver) receive(at int32, t wasm.Type, cause int32) {
 		}
 	case facts.NonNull:
 		s.raise(at, t.NonNull(), cause)
-	case facts.Cast, facts.Load:
-		s.raise(at, s.Types.Meet(node.Static, t), cause)
 	case facts.Convert:
 		s.raise(at, node.Static.WithNull(t.Nullable()), cause)
 	default:
