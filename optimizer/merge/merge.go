@@ -5,6 +5,7 @@
 //	(type $b (sub $a (struct (field i32))))  ;; adds nothing, and no cast tests for it
 //
 // Only a cast can tell two types of one shape apart, so the target of one never goes.
+// The engine's check of a value from the host counts as one.
 // The two kinds of merge take turns, since both at once could merge a type with its uncle.
 package merge
 
@@ -25,18 +26,21 @@ import (
 type findings struct {
 	*program.Program
 	visibility  *visibility.Visibility
-	into        []wasm.Index  // by canonical type: itself, or one that it is merged into
-	cast, exact []program.Use // by canonical type
+	into        []wasm.Index // by canonical type: itself, or one that it is merged into
+	cast, exact []test       // by canonical type
 	shapes      []string
 	order       []wasm.Index // supertypes first, as they are after merging
 	siblings    func() map[sibling][]wasm.Index
 	after       *wasm.Module
 }
 
+// test says where values are checked against a type, given the words for that.
+type test func(format, name string) program.Reason
+
 // Analyze finds the types that can be merged.
 func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) program.Findings {
 	n := len(p.Module.Types)
-	f := &findings{p, visibility.Of(p, a.ClosedWorld), make([]wasm.Index, n), make([]program.Use, n), make([]program.Use, n), make([]string, n), slices.Collect(p.Types.Distinct), nil, nil}
+	f := &findings{p, visibility.Of(p, a.ClosedWorld), make([]wasm.Index, n), make([]test, n), make([]test, n), make([]string, n), slices.Collect(p.Types.Distinct), nil, nil}
 	f.siblings = sync.OnceValue(f.findSiblings)
 	for i := range p.Types.Distinct {
 		def := p.Module.Types[i]
@@ -44,14 +48,15 @@ func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) pro
 		f.into[i], f.shapes[i] = i, string(types.AppendShape(nil, &def, func(wasm.Index) (wasm.Index, bool) { return 0, false }))
 	}
 	for use := range p.TypeUses {
-		if use.Type.HasIndex() && (use.Kind == facts.Tested || use.Kind == facts.Asserted && !a.TrapsNeverHappen) {
-			i := p.Types.Canonical(use.Type.Index())
-			if f.cast[i].TypeUse == nil {
-				f.cast[i] = use
-			}
-			if use.Type.IsExact() {
-				f.exact[i] = use
-			}
+		if use.Kind == facts.Tested || use.Kind == facts.Asserted && !a.TrapsNeverHappen {
+			f.pin(use.Type, func(format, name string) program.Reason { return use.Because(p.Module, format, name) })
+		}
+	}
+	for _, crossing := range visibility.Crossings(p) {
+		if !crossing.Outgoing {
+			f.pin(crossing.Type, func(format, name string) program.Reason {
+				return program.Because(crossing.At, "The engine "+format+" in what the host gives", name)
+			})
 		}
 	}
 	for again := true; again && ctx.Err() == nil; {
@@ -61,6 +66,19 @@ func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) pro
 	}
 	f.merge()
 	return f
+}
+
+func (f *findings) pin(target wasm.Type, by test) {
+	if !target.HasIndex() {
+		return
+	}
+	i := f.Types.Canonical(target.Index())
+	if f.cast[i] == nil {
+		f.cast[i] = by
+	}
+	if target.IsExact() {
+		f.exact[i] = by
+	}
 }
 
 // merge makes the new module. It takes the merges back if they need as many brands as they save types.
@@ -122,7 +140,7 @@ func (f *findings) sortByDepth() {
 }
 
 func (f *findings) pinned(i wasm.Index) bool {
-	return f.cast[i].TypeUse != nil || f.visibility.Public(i) || f.Module.Types[i].Brand
+	return f.cast[i] != nil || f.visibility.Public(i) || f.Module.Types[i].Brand
 }
 
 // partition gives each survivor the key that starts its class, and the types that it names as its successors.
@@ -145,7 +163,7 @@ func (f *findings) partition(withSupertypes bool, key func(wasm.Index) string) *
 
 func (f *findings) mayJoinParent(i wasm.Index) (wasm.Index, bool) {
 	parent, ok := f.parent(i)
-	return parent, ok && !f.pinned(i) && f.exact[parent].TypeUse == nil && f.shapes[i] == f.shapes[parent]
+	return parent, ok && !f.pinned(i) && f.exact[parent] == nil && f.shapes[i] == f.shapes[parent]
 }
 
 // mergeIntoSupertypes keeps each class a connected tree, whose topmost type survives.
@@ -266,10 +284,10 @@ func (f *findings) Explain(owner wasm.Owner) []program.Finding {
 	case f.visibility.Public(pin):
 		public := f.visibility.Obstacle(pin, "%s")
 		finding.Obstacle, finding.Why = public.Obstacle, public.Why
-	case f.cast[pin].TypeUse != nil:
-		finding.Obstacle, finding.Why = "a cast tells them apart", program.Given(f.cast[pin].Because(f.Module, "tests for %s", f.TypeName(pin)))
-	case isParent && f.exact[twin].TypeUse != nil:
-		finding.Obstacle, finding.Why = "a cast tells them apart", program.Given(f.exact[twin].Because(f.Module, "tests for exactly %s", f.TypeName(twin)))
+	case f.cast[pin] != nil:
+		finding.Obstacle, finding.Why = "a cast tells them apart", program.Given(f.cast[pin]("tests for %s", f.TypeName(pin)))
+	case isParent && f.exact[twin] != nil:
+		finding.Obstacle, finding.Why = "a cast tells them apart", program.Given(f.exact[twin]("tests for exactly %s", f.TypeName(twin)))
 	case f.difference(i, twin) != nil:
 		finding.Obstacle, finding.Why = "they name types that stay apart", program.Given(f.difference(i, twin)...)
 	default:

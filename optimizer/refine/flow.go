@@ -126,7 +126,7 @@ func (s *solver) connectPlaces(p *program.Program) {
 
 // reachesHost reports whether a host that is given a function of a type may know how to call it.
 func (s *solver) reachesHost(sig wasm.Index, callbacks []visibility.Crossing) bool {
-	if slices.ContainsFunc(callbacks, func(c visibility.Crossing) bool { return s.Types.Sub(wasm.RefTo(sig), c.Type.Inexact()) }) {
+	if visibility.IsCallback(s.Program, sig, callbacks) {
 		return true
 	}
 	for ok := true; ok; sig, ok = s.Types.Parent(sig) {

@@ -59,9 +59,17 @@ func Crossings(p *program.Program) []Crossing {
 	for _, function := range JSCalled(p) {
 		c.addItem(p.Module, function, true, function.Part(wasm.NamePart))
 	}
+	callbacks, seen := Callbacks(p), map[wasm.Type]bool{}
 	for use := range p.TypeUses {
-		if use.Kind == facts.Externalized {
-			c.add([]wasm.Type{use.Type}, true, use.In.Instr(use.Origin))
+		switch at := use.In.Instr(use.Origin); {
+		case use.Kind == facts.Externalized:
+			c.add([]wasm.Type{use.Type}, true, at)
+		case use.Kind == facts.Referenced && !seen[use.Type]:
+			if seen[use.Type] = true; IsCallback(p, use.Type.Index(), callbacks) {
+				sig := &p.Module.Types[use.Type.Index()]
+				c.add(sig.Results, true, at)
+				c.add(sig.Params, false, at)
+			}
 		}
 	}
 	return c
@@ -75,6 +83,11 @@ func Callbacks(p *program.Program) []Crossing {
 	return slices.DeleteFunc(imported, func(c Crossing) bool {
 		return !c.Outgoing || c.At.Space != wasm.FuncSpace || !isFunction(p, c.Type)
 	})
+}
+
+// IsCallback reports whether a function of a type can be one of the callbacks.
+func IsCallback(p *program.Program, sig wasm.Index, callbacks []Crossing) bool {
+	return slices.ContainsFunc(callbacks, func(c Crossing) bool { return p.Types.Sub(wasm.RefTo(sig), c.Type.Inexact()) })
 }
 
 func isFunction(p *program.Program, t wasm.Type) bool {
