@@ -313,6 +313,9 @@ func (l *Listing) endArm(n int, armed bool) {
 		l.line(n)
 		l.out, l.depth = append(append(l.out, '('), l.head(n)...), l.depth+1
 	} else if remarks != nil {
+		if strings.Contains(l.trailing, ";;") && strings.ContainsAny(remarks.After, "\r\n") {
+			l.trailing += l.Margin // a line comment would take only its first line
+		}
 		l.trailing += remarks.After
 	}
 	if op == wasm.OpDelegate {

@@ -166,7 +166,10 @@ func (e *editor) finish() []document.Edit {
 			from = &erasures
 		}
 		each := (*from)[0]
-		if *from = (*from)[1:]; each.Start < done && each.End <= done && !each.firm { // an erasure may take just the blanks at another edit's edge
+		if *from = (*from)[1:]; from == &all && len(all) > 0 && all[0].Range == each.Range && each.Start < each.End {
+			continue // a later edit of the same text wins
+		}
+		if each.Start < done && each.End <= done && !each.firm { // an erasure may take just the blanks at another edit's edge
 			continue
 		}
 		each.Start, each.End = max(each.Start, done), max(each.End, done)

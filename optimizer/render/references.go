@@ -72,10 +72,7 @@ func isCaptured(p *program.Program, i wasm.Index) bool {
 }
 
 // retarget makes reference n mean another type. A field that follows it takes its name there.
-// It wins over whatever was made of the reference before.
 func (r *renderer) retarget(chunk document.Chunk, n int, to wasm.Index) {
-	at := chunk.Range(chunk.Refs[n].Span)
-	r.edits[chunk.Index] = slices.DeleteFunc(r.edits[chunk.Index], func(e edit) bool { return e.Range == at })
 	r.add(chunk, chunk.Refs[n].Span, r.Names(to))
 	if n++; n < len(chunk.Refs) && chunk.Refs[n].Space == wasm.FieldSpace && chunk.Refs[n].Form == syntax.ByName {
 		field, fields := r.header.Resolve(chunk.Index, chunk.Field, n), r.Types[r.Declaration(to)].Fields
