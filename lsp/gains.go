@@ -2,7 +2,7 @@ package lsp
 
 import (
 	"context"
-	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -71,7 +71,17 @@ func gainOf(ctx context.Context, outcome *optimizer.Outcome, first int) gain {
 
 func (g gain) String() string {
 	if g.bytes == "" {
-		return g.changes
+		return withSeparators(g.changes)
 	}
-	return fmt.Sprintf("%s, %s", g.bytes, g.changes)
+	return withSeparators(g.bytes + ", " + g.changes)
+}
+
+var lastThousand = regexp.MustCompile(`(\d)(\d{3})\b`)
+
+// withSeparators groups the digits of each number in a text, as in 1,821,869.
+func withSeparators(text string) string {
+	for lastThousand.MatchString(text) {
+		text = lastThousand.ReplaceAllString(text, "$1,$2")
+	}
+	return text
 }

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"slices"
 
 	"go.lsp.dev/protocol"
 
@@ -16,6 +17,9 @@ type lensSource struct {
 }
 
 var lensSources = []lensSource{referenceLenses, passLenses}
+
+// mostLenses bounds those of one kind in a module. An editor lays them all out after each edit, on the screen or not.
+const mostLenses = 500
 
 // lens has the offsets of its module.
 type lens struct {
@@ -36,6 +40,10 @@ func (s *server) CodeLens(ctx context.Context, params *protocol.CodeLensParams) 
 			found, err := source.list(s, ctx, v)
 			if err != nil {
 				return nil, err
+			}
+			if len(found) > mostLenses {
+				opening, _ := v.opening()
+				found = slices.DeleteFunc(found, func(l lens) bool { return l.Range != opening })
 			}
 			pending, _ := protocol.Marshal(pendingLens{target{URI: v.file.uri, Revision: v.file.revision}, n})
 			for _, l := range found {

@@ -168,7 +168,7 @@ func (*server) listReferenceLenses(_ context.Context, v view) (lenses []lens, _ 
 		return nil, nil
 	}
 	for chunk := range v.Snapshot.Doc.Chunks {
-		if len(lenses) == mostListed {
+		if len(lenses) > mostLenses {
 			break
 		}
 		for n, m := range symbol.Declarations(v.Snapshot, chunk) {

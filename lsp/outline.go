@@ -76,7 +76,7 @@ func (v view) appendInformation(list protocol.SymbolInformationSlice, e navigate
 	return list
 }
 
-// mostListed bounds the declarations in an outline, and their lenses. A million would make a reply of 200 MB.
+// mostListed bounds the declarations in an outline. A million would make a reply of 200 MB.
 const mostListed = 200_000
 
 func (s *server) DocumentSymbol(ctx context.Context, params *protocol.DocumentSymbolParams) (protocol.DocumentSymbolResult, error) {

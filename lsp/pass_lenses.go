@@ -90,6 +90,9 @@ func (v view) passLenses(ctx context.Context) (lenses []lens, err error) {
 
 	header := v.Snapshot.Header()
 	for chunk := range v.Snapshot.Doc.Chunks {
+		if len(lenses) > mostLenses {
+			break
+		}
 		if chunk.Index == 0 || chunk.Type == nil && chunk.Kind != syntax.FuncKind {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"go.lsp.dev/protocol"
@@ -15,7 +16,8 @@ import (
 
 const previewScheme = "wattle-preview"
 
-// previewReply tells a client what to show. One that cannot show a served document gets a diff.
+// previewReply tells a client what to show. One that cannot show a served document gets a diff,
+// and so does any for a sweeping change, unless that is a step in a list.
 type previewReply struct {
 	Title   string           `json:"title"`
 	Source  uri.URI          `json:"source"`
@@ -40,15 +42,35 @@ func (s *server) preview(ctx context.Context, run *passRun) (protocol.LSPAny, er
 			return nil, err
 		}
 		s.previews.add(served{name: reply.Preview, source: run.URI, text: run.view.file.Doc.Applied(run.fileEdits())})
-		return protocol.Marshal(reply)
+		if run.LastStep || !run.sweeping() {
+			return protocol.Marshal(reply)
+		}
 	}
-	if reply.Diff, err = optimizer.Diff(name, run.view.file.Doc.Text(), run.fileEdits()); err == nil {
+	if reply.Diff, err = optimizer.Diff(name, run.view.file.Doc.Text(), run.fileEdits()); err == nil && !s.can.showServedDocuments {
 		err = s.showFile(ctx, run.URI, ".diff", reply.Title+"\n"+reply.Diff)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return protocol.Marshal(reply)
+}
+
+// sweeping reports whether the edits remove and add too many lines for an editor to compare the two texts,
+// which takes time in the square of their number.
+func (run *passRun) sweeping() bool {
+	const mostLines = 5000
+	doc, lines, last := run.view.Snapshot.Doc, 0, -1
+	for _, edit := range run.Edits {
+		first, end := doc.LineOf(edit.Start), doc.LineOf(edit.End)
+		if first > last {
+			lines += 2
+		}
+		if lines += end - first + strings.Count(edit.Text, "\n"); lines > mostLines {
+			return true
+		}
+		last = end
+	}
+	return false
 }
 
 // showFile opens a text in the client, from a temporary file that only the user can read.

@@ -71,6 +71,41 @@ func TestPreviewOfSeveralPasses(t *testing.T) {
 	}
 }
 
+// deadCode returns a module in which dce changes one line of each function.
+func deadCode(functions int) string {
+	return "(module\n" + strings.Repeat("(func unreachable i32.const 1 drop)\n", functions) + ")"
+}
+
+func TestTooManyLensesLeaveThoseOfTheModule(t *testing.T) {
+	for functions, wantLast := range map[int]int{400: 400, 501: 0} {
+		d := open(t, modern, deadCode(functions))
+		var lenses []lens
+		d.Call("textDocument/codeLens", object{"textDocument": d.ID()}, &lenses)
+		last := -1
+		for _, l := range lenses {
+			last = max(last, l.Range.Start.Line)
+		}
+		if last != wantLast {
+			t.Errorf("with %d functions, the last lens is on line %d, want %d", functions, last, wantLast)
+		}
+	}
+}
+
+func TestASweepingChangeComesWithItsDiff(t *testing.T) {
+	for _, c := range []struct {
+		functions int
+		step      bool
+		added     int
+		gain      string
+	}{{2500, false, 0, "saves 7,501 bytes"}, {2501, false, 2501, "saves 7,504 bytes"}, {2501, true, 0, "saves 7,504 bytes"}} {
+		d := open(t, modern, deadCode(c.functions))
+		p, _ := previewed(d, editor.Command{Command: "wattle.previewPass", Arguments: []any{object{"uri": d.URI, "pass": "dce", "lastStep": c.step}}})
+		if added := strings.Count(p.Diff, "\n+(func unreachable)"); added != c.added || !strings.Contains(p.Title, c.gain) {
+			t.Errorf("%+v: %s adds %d lines", c, p.Title, added)
+		}
+	}
+}
+
 func TestEditEndsBackgroundWork(t *testing.T) {
 	d := open(t, modern, before+strings.Repeat("\n;; padding", 10000))
 	var failure error

@@ -135,3 +135,11 @@ scenario("a link in a module or in a file's name stays text", { files: { "box.wa
   await page.locator(".workbench-hover", { hasText: link }).waitFor();
   assert.equal(await links.count(), 0);
 });
+
+const manyFields = `(module (type $box (struct ${"(field i32) ".repeat(1000)})) (func (export "box") (result anyref) (struct.new_default $box)))`;
+
+scenario("a large gain in a closed world keeps its number whole", { files: { "box.wat": manyFields } }, async (workbench) => {
+  await workbench.open("box.wat");
+  await workbench.showOptimizations();
+  await workbench.row("gto").getByText(/saves 2,0\d\d bytes in a closed world, /).waitFor();
+});

@@ -175,3 +175,27 @@ scenario("a preview follows wattle.toml, and can still be applied", withShapes, 
   await workbench.titleButton("Apply").click();
   await workbench.editor.shows(refined);
 });
+
+const deadCode = `(module\n${"  (func unreachable i32.const 1 drop)\n".repeat(3000)})`;
+
+scenario("a sweeping change is a unified diff, which follows edits and can be applied", { files: { "dead.wat": deadCode } }, async (workbench) => {
+  const { editor, page } = workbench;
+  await workbench.open("dead.wat");
+  await workbench.status("open world").waitFor();
+  await workbench.runCommand("Wattle: Preview a Pass…");
+  await workbench.pick("dce");
+  await workbench.tab("dead.wat: dce saves 9,001 bytes").waitFor();
+  await eventually(async () => assert.match(await editor.text(), /^@@.*\n \(module\n- {2}\(func unreachable i32/m));
+  await workbench.screenshot("unified");
+
+  await workbench.open("dead.wat");
+  await editor.click("module");
+  await page.keyboard.press("End");
+  await page.keyboard.insertText(" (func unreachable i32.const 2 drop)");
+  await workbench.tab("dce saves").click();
+  await workbench.tab("dce saves 9,004 bytes").waitFor();
+  await workbench.tab("dce saves 9,001 bytes").waitFor({ state: "detached" });
+  await workbench.titleButton("Apply").click();
+  await workbench.tab("dce saves").waitFor({ state: "detached" });
+  await eventually(async () => assert.match(await editor.text(), /^\(module \(func unreachable\)\n {2}\(func unreachable\)/));
+});

@@ -59,12 +59,15 @@ function spread(times: number[]): string {
 }
 
 async function timePreview(workbench: Workbench, from: string, click: () => Promise<void>): Promise<void> {
-  const diff = workbench.page.locator(".monaco-diff-editor");
+  const sideBySide = workbench.page.locator(".monaco-diff-editor");
+  const diff = sideBySide.locator(".editor.modified").or(workbench.page.locator('.monaco-editor[data-uri$=".diff"]'));
   await time(`from a click in ${from} to the diff's text`, async () => {
     await click();
-    await diff.locator(".editor.modified .view-line").first().waitFor();
+    await diff.locator(".view-line").first().waitFor();
   });
-  await time("and to its colours", () => diff.locator(".line-insert, .line-delete").first().waitFor({ state: "attached" }));
+  if (await sideBySide.count()) {
+    await time("and to its colours", () => sideBySide.locator(".line-insert, .line-delete").first().waitFor({ state: "attached" }));
+  }
   await workbench.screenshot("large");
   await workbench.titleButton("Discard").click();
   await diff.waitFor({ state: "hidden" });

@@ -10,6 +10,8 @@ import { previewCommand } from "./protocol.ts";
 import { referenceLenses } from "./references.ts";
 import { settings } from "./server.ts";
 
+const mostLinesColouredAtOnce = 10_000;
+
 class Client extends LanguageClient {
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
@@ -32,6 +34,12 @@ export function createClient(server: Executable, previews: Previews, log: vscode
       provideHover: async (document, position, token, next) => withWorkingLinks(document, await next(document, position, token)),
 
       provideInlayHints: (document, range, token, next) => (isCompared(document) ? [] : next(document, range, token)),
+
+      // VS Code reads all of a document's tokens again after each edit. Denied them, it asks for those on the screen.
+      provideDocumentSemanticTokens(document, token, next) {
+        if (document.lineCount > mostLinesColouredAtOnce) throw new vscode.CancellationError();
+        return next(document, token);
+      },
 
       // VS Code shows some failures itself, such as a rename's, in a notification.
       sendRequest: (type, params, token, next) =>

@@ -103,7 +103,7 @@ export class Optimizations implements vscode.TreeDataProvider<Node> {
     const onlyClosed = row.preview ? undefined : closed;
     const preview = row.preview ?? onlyClosed?.preview;
     item.id = id;
-    item.description = onlyClosed ? onlyClosed.description?.replace(/,|$/, " in a closed world$&") : row.description;
+    item.description = onlyClosed ? onlyClosed.description?.replace(/, |$/, " in a closed world$&") : row.description;
     item.tooltip = [row.label, item.description, pass?.doc].filter(Boolean).join("\n");
     item.iconPath = row.kind === "pass" ? icons[preview ? (preview.closedWorld ? "closed" : "pass") : "idle"] : icons[row.kind];
     if (preview) item.command = { title: "Preview", command: previewCommand, arguments: [preview] };

@@ -3,7 +3,7 @@ import { type Command, ExecuteCommandRequest, TextDocumentContentRequest } from 
 import { allTabs, binaryScheme, debounced, same } from "./documents.ts";
 import { isOvertaken, messageOf } from "./failures.ts";
 import { type PreviewReply, previewCommand, type Target } from "./protocol.ts";
-import { activeResult, type Results, resultScheme } from "./results.ts";
+import { activeResult, isResultDiff, resultOf, type Results, resultScheme } from "./results.ts";
 import type { Server } from "./server.ts";
 
 /** What to show: all of a target's passes, or the one with a number, against the result of those before it. */
@@ -17,6 +17,8 @@ interface Content {
   /** Unless this is the source. */
   before?: string;
   after: string;
+  /** Whether `after` is a unified diff, which is shown alone. */
+  unified?: boolean;
   apply?: Command;
 }
 
@@ -98,10 +100,10 @@ export class Previews {
     const right = uri ?? activeResult();
     const source = this.find(right)?.source;
     const [tab] = tabsOf(right);
-    if (!(tab?.input instanceof vscode.TabInputTextDiff)) return;
-    const back = source ?? tab.input.original;
+    if (!tab) return;
+    const back = source ?? (isResultDiff(tab.input) ? tab.input.original : undefined);
     // The source comes first: closing the last view of unsaved text would ask to save it.
-    if (back.scheme !== resultScheme) await vscode.window.showTextDocument(back, { viewColumn: tab.group.viewColumn });
+    if (back && back.scheme !== resultScheme) await vscode.window.showTextDocument(back, { viewColumn: tab.group.viewColumn });
     await vscode.window.tabGroups.close(tabsOf(right));
   }
 
@@ -112,9 +114,10 @@ export class Previews {
 
   private async compute({ target, step }: Subject, token?: vscode.CancellationToken): Promise<Content> {
     const client = await this.server.running();
-    const run = async (passes: string[]) => {
+    const run = async (passes: string[]): Promise<Content> => {
       const command = { command: previewCommand, arguments: [{ ...target, pass: passes.join(","), lastStep: step !== undefined }] };
-      const { title, preview, apply }: PreviewReply = await client.sendRequest(ExecuteCommandRequest.type, command, token);
+      const { title, preview, diff, apply }: PreviewReply = await client.sendRequest(ExecuteCommandRequest.type, command, token);
+      if (diff) return { title, after: diff, unified: true, apply };
       const { text } = await client.sendRequest(TextDocumentContentRequest.type, { uri: preview }, token);
       return { title, after: text, apply };
     };
@@ -127,13 +130,15 @@ export class Previews {
 
   private async display({ target, step }: Subject, source: vscode.Uri, content: Content, replaced?: Preview, preserveFocus = false) {
     const left = content.before === undefined ? source : this.results.add(source, content.before);
-    const right = this.results.add(source, content.after);
+    const right = this.results.add(source, content.after, content.unified);
     const viewColumn = tabsOf(replaced?.right)[0]?.group.viewColumn;
     if (replaced) this.open.delete(replaced.right.path);
     this.open.set(right.path, { target, step, source, content, left, right, tabTitle: content.title, behind: false });
     this.showButtons();
     // A transient tab would replace the source's own, if that is transient too.
-    await vscode.commands.executeCommand("vscode.diff", left, right, content.title, { preview: false, viewColumn, preserveFocus });
+    const options = { preview: false, viewColumn, preserveFocus };
+    if (content.unified) await vscode.commands.executeCommand("vscode.open", right, options, content.title);
+    else await vscode.commands.executeCommand("vscode.diff", left, right, content.title, options);
     await vscode.window.tabGroups.close(tabsOf(replaced?.right), true);
   }
 
@@ -167,10 +172,10 @@ export class Previews {
       content = await this.compute(preview, token);
     } catch (error) {
       if (isOvertaken(error)) return;
-      const { before, after } = preview.content;
-      content = { before, after, title: `Out of date: ${messageOf(error)}` };
+      content = { ...preview.content, apply: undefined, title: `Out of date: ${messageOf(error)}` };
     }
     if (token.isCancellationRequested || !this.open.has(preview.right.path)) return;
+    if (content.unified !== preview.content.unified) return this.display(preview, preview.source, content, preview, true);
     preview.content = content;
     this.results.replace(preview.right, content.after);
     if (content.before !== undefined) this.results.replace(preview.left, content.before);
@@ -188,12 +193,13 @@ export class Previews {
     }
   }
 
-  private closed({ input }: vscode.Tab): void {
-    if (!(input instanceof vscode.TabInputTextDiff) || tabsOf(input.modified).length > 0) return;
-    this.open.get(input.modified.path)?.following?.cancel();
-    this.open.delete(input.modified.path);
-    this.results.forget(input.original);
-    this.results.forget(input.modified);
+  private closed(tab: vscode.Tab): void {
+    const right = resultOf(tab);
+    if (!right || tabsOf(right).length > 0) return;
+    this.open.get(right.path)?.following?.cancel();
+    this.open.delete(right.path);
+    this.results.forget(right);
+    if (isResultDiff(tab.input)) this.results.forget(tab.input.original);
   }
 }
 
@@ -206,5 +212,5 @@ function hasStep({ target, step }: Subject, by: number): boolean {
 }
 
 function tabsOf(right?: vscode.Uri): vscode.Tab[] {
-  return allTabs().filter(({ input }) => input instanceof vscode.TabInputTextDiff && same(input.modified, right));
+  return right ? allTabs().filter((tab) => same(resultOf(tab), right)) : [];
 }

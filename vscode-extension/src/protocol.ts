@@ -16,6 +16,8 @@ export interface Target {
 export interface PreviewReply {
   title: string;
   preview: string;
+  /** Comes with a change that is too large for the diff editor. */
+  diff?: string;
   apply: Command;
 }
 

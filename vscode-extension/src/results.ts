@@ -10,9 +10,9 @@ export class Results implements vscode.TextDocumentContentProvider {
   readonly onDidChange = this.changed.event;
   private serial = Date.now(); // a window may restore tabs from before it was reloaded
 
-  /** Its name ends in .wat, which gives it its colours. */
-  add(source: vscode.Uri, text: string): vscode.Uri {
-    const name = path.posix.basename(source.path).replace(/(?<!\.was?t)$/, ".wat");
+  /** Its name ends in .wat or .diff, which gives it its colours. */
+  add(source: vscode.Uri, text: string, unified = false): vscode.Uri {
+    const name = path.posix.basename(source.path).replace(/(?<!\.was?t)$/, ".wat") + (unified ? ".diff" : "");
     const uri = vscode.Uri.from({ scheme: resultScheme, path: `/${this.serial++}/${name}` });
     this.texts.set(uri.path, text);
     return uri;
@@ -36,8 +36,13 @@ export function isResultDiff(input: unknown): input is vscode.TabInputTextDiff {
   return input instanceof vscode.TabInputTextDiff && input.modified.scheme === resultScheme;
 }
 
-/** Returns the right side of the active tab, if that is one of our diffs. */
-export function activeResult(): vscode.Uri | undefined {
-  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+/** Returns the result that a tab shows: the right side of one of our diffs, or the whole of a unified one. */
+export function resultOf(tab: vscode.Tab | undefined): vscode.Uri | undefined {
+  const input = tab?.input;
+  if (input instanceof vscode.TabInputText && input.uri.scheme === resultScheme) return input.uri;
   return isResultDiff(input) ? input.modified : undefined;
+}
+
+export function activeResult(): vscode.Uri | undefined {
+  return resultOf(vscode.window.tabGroups.activeTabGroup.activeTab);
 }

@@ -34,7 +34,16 @@ export class Workbench {
 
   /** A binary's text has .wat after its name. */
   async open(file: string): Promise<void> {
-    await this.page.locator(".explorer-folders-view .monaco-list-row", { hasText: file }).dblclick();
+    const row = this.page.locator(".explorer-folders-view .monaco-list-row", { hasText: file });
+    // The explorer misses a file that is written before its watcher has started.
+    await eventually(() =>
+      row.waitFor({ timeout: 10_000 }).catch(async (error: unknown) => {
+        await this.page.locator(".explorer-folders-view").hover({ timeout: 1000 });
+        await this.page.getByRole("button", { name: "Refresh Explorer" }).click({ timeout: 1000 });
+        throw error;
+      }),
+    );
+    await row.dblclick();
     await this.page.locator(`.editor-instance > .monaco-editor[data-uri*="/${encodeURIComponent(file)}"]`).waitFor();
   }
 
