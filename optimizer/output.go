@@ -15,7 +15,6 @@ import (
 	"wattle/analysis/source"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/convert"
-	"wattle/optimizer/pack"
 	"wattle/optimizer/program"
 	"wattle/optimizer/render"
 )
@@ -28,7 +27,7 @@ type Text struct {
 
 // Dropped lists the custom sections that point into code which has moved. No output has them.
 func (o *Outcome) Dropped() (names []string) {
-	if slices.ContainsFunc(o.Steps, func(s Step) bool { return !s.Tally.Empty() && s.Pass != Fold && s.Pass != Unfold }) {
+	if o.reordered || slices.ContainsFunc(o.Steps, func(s Step) bool { return !s.Tally.Empty() && s.Pass != Fold && s.Pass != Unfold }) {
 		for _, custom := range o.After.Module.Customs {
 			if custom.HoldsOffsets() {
 				names = append(names, custom.Name)
@@ -95,20 +94,11 @@ func (o *Outcome) printed(ctx context.Context) (*Text, error) {
 	return &Text{Text: result.Text}, nil
 }
 
-// Packs reports whether a binary of the outcome has its types in a new order. That is so after a pass
-// has changed the module, and after one whose job it is, unless that alone would cost a section.
-func (o *Outcome) Packs() bool {
-	return slices.ContainsFunc(o.Steps, func(s Step) bool {
-		tidies := s.Pass == RemoveUnusedTypes || s.measured // by -O
-		return s.Pass.HeedsWorld() && !s.Tally.Empty() || tidies && (o.Changed() || !slices.ContainsFunc(o.After.Module.Customs, wasm.Custom.HoldsOffsets))
-	})
-}
-
 // Binary returns the outcome in the binary format, which has no dialects.
 func (o *Outcome) Binary(ctx context.Context) ([]byte, error) {
 	p := o.final()
-	data, err := o.encode(ctx, p, o.Packs())
-	if err != nil || !o.Changed() && !o.Packs() && !isDialect(p) {
+	data, err := o.encode(ctx, p, o.packs())
+	if err != nil || !o.Changed() && !isDialect(p) {
 		return data, err
 	}
 	if err := verifyBinary(ctx, data, wasm.Options{Features: p.Proposals}); err != nil {
@@ -128,14 +118,9 @@ type encoding struct {
 
 func (o *Outcome) encode(ctx context.Context, p *program.Program, packed bool) ([]byte, error) {
 	return o.encoded.get(ctx, encoding{p.Version, packed}, func() (_ []byte, err error) {
-		if packed && p.Uses&wasm.GC != 0 {
-			if p, err = o.summarized(ctx, p); err != nil {
+		if packed {
+			if p, err = o.packed(ctx, p); err != nil {
 				return nil, err
-			}
-			unpacked := p
-			p = pack.Types(p, o.assumptions)
-			if err := verifyIdentity(unpacked, p); err != nil {
-				return nil, internal(ctx, err)
 			}
 		}
 		return encode(ctx, p)

@@ -58,11 +58,11 @@ func (o *Outcome) Saved(ctx context.Context, n int) (int, error) {
 	if step.measured || step.Tally.Empty() {
 		return step.saved, nil
 	}
-	before, err := o.size(ctx, step.Before, o.Packs())
+	before, err := o.size(ctx, step.Before, o.packs())
 	if err != nil {
 		return 0, err
 	}
-	after, err := o.size(ctx, step.After, o.Packs())
+	after, err := o.size(ctx, step.After, o.packs())
 	return before - after, err
 }
 

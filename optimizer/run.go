@@ -34,6 +34,7 @@ type Outcome struct {
 	Steps         []Step
 	Before, After *program.Program
 
+	reordered   bool // only by ForBinary
 	optimizer   *Optimizer
 	assumptions program.Assumptions
 	latest      *atomic.Pointer[program.Program] // that was summarized
@@ -49,7 +50,10 @@ func (o *Optimizer) Run(ctx context.Context, passes []*Pass, assumptions program
 	if err != nil {
 		return nil, err
 	}
-	out := &Outcome{nil, original, original, o, assumptions, new(atomic.Pointer[program.Program]), new(memo[encoding, []byte])}
+	out := &Outcome{
+		Before: original, After: original, optimizer: o, assumptions: assumptions,
+		latest: new(atomic.Pointer[program.Program]), encoded: new(memo[encoding, []byte]),
+	}
 	for _, pass := range passes {
 		if pass == Optimize {
 			err = out.optimize(ctx)

@@ -22,18 +22,18 @@ type run struct {
 	quiet  bool
 }
 
-// apply runs the passes, and calls write with their outcome while it reports on that.
-func (r *run) apply(ctx context.Context, m module, write func(*optimizer.Outcome) error) error {
+func (r *run) apply(ctx context.Context, m module) (*optimizer.Outcome, error) {
 	done := func() {}
 	if !r.quiet {
 		ctx, done = showProgress(ctx)
 	}
-	outcome, err := m.Run(ctx, r.passes, r.assumptions())
-	if done(); err != nil {
-		return err
-	}
-	defer parallel.Start(func() { r.report(ctx, outcome) })()
-	return write(outcome)
+	defer done()
+	return m.Run(ctx, r.passes, r.assumptions())
+}
+
+// startReport says what the passes did, while the caller writes their result.
+func (r *run) startReport(ctx context.Context, outcome *optimizer.Outcome) (wait func()) {
+	return parallel.Start(func() { r.report(ctx, outcome) })
 }
 
 func (r *run) report(ctx context.Context, outcome *optimizer.Outcome) {
@@ -67,19 +67,23 @@ func (r *run) asBinary(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, packed := r.data, false
-	err = r.apply(ctx, m, func(outcome *optimizer.Outcome) error {
-		if r.text == nil && !outcome.Changed() && !outcome.Packs() {
-			return nil
-		}
-		encoded, err := outcome.Binary(ctx)
-		mustGain := r.text == nil && (!outcome.Changed() || slices.Equal(r.passes, []*optimizer.Pass{optimizer.Optimize}))
-		if !mustGain || len(encoded) < len(data) || err != nil { // its producer may have a tighter encoding
-			data, packed = encoded, outcome.Packs()
-		}
-		return err
-	})
-	if err == nil && packed && r.text == nil && !r.quiet {
+	outcome, err := r.apply(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	mustGain := !outcome.Changed() || slices.Equal(r.passes, []*optimizer.Pass{optimizer.Optimize})
+	if outcome, err = outcome.ForBinary(ctx); err != nil {
+		return nil, err
+	}
+	data, wait := r.data, r.startReport(ctx, outcome)
+	if r.text != nil || outcome.Changed() {
+		data, err = outcome.Binary(ctx)
+	}
+	switch wait(); {
+	case err != nil || r.text != nil:
+	case mustGain && len(data) >= len(r.data):
+		return r.data, nil // its producer has a tighter encoding
+	case outcome.Reorders() && !r.quiet:
 		fmt.Fprintf(os.Stderr, "with the types reordered, %s become %d\n", diag.Count(len(r.data), "byte"), len(data))
 	}
 	return data, err
@@ -89,12 +93,13 @@ func (r *run) asBinary(ctx context.Context) ([]byte, error) {
 func (r *run) edit(ctx context.Context) (*optimizer.Text, error) {
 	whole := &optimizer.Text{}
 	for _, m := range r.modules() {
-		var text *optimizer.Text
-		err := r.apply(ctx, m, func(outcome *optimizer.Outcome) (err error) {
-			text, err = outcome.Text(ctx)
-			return err
-		})
-		if err != nil || r.text == nil || r.text.Script == nil {
+		outcome, err := r.apply(ctx, m)
+		if err != nil {
+			return nil, err
+		}
+		wait := r.startReport(ctx, outcome)
+		text, err := outcome.Text(ctx)
+		if wait(); err != nil || r.text == nil || r.text.Script == nil {
 			return text, err
 		}
 		for _, edit := range text.Edits {
