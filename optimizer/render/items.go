@@ -54,6 +54,11 @@ func (r *renderer) reprints(owner wasm.Owner) bool {
 
 func (r *renderer) declarations(chunk document.Chunk) {
 	owners, all := r.survivors(chunk)
+	if len(owners) == 0 { // the other parts of a tuple may outlive the first
+		for _, owner := range r.header.Owners(chunk.Index, chunk.Field) {
+			owners = append(owners, r.followers(owner)...)
+		}
+	}
 	switch {
 	case len(owners) == 0:
 		r.eraseField(chunk)
@@ -77,9 +82,19 @@ func (r *renderer) declarations(chunk document.Chunk) {
 		name, _ := chunk.Find(0, wasm.NamePart, 0)
 		r.insert(chunk, max(name.End, chunk.Keyword().End), " (@profile poppy)")
 	}
-	for _, follower := range r.Followers[owner] {
-		r.placeAfter(chunk, chunk.Span.End, r.print(wasm.Owner{Space: owner.Space, Index: follower}))
+	for _, follower := range r.followers(owner) {
+		r.placeAfter(chunk, chunk.Span.End, r.print(follower))
 	}
+}
+
+// followers lists those of an item that stay.
+func (r *renderer) followers(owner wasm.Owner) (owners []wasm.Owner) {
+	for _, i := range r.Followers[owner] {
+		if !r.Item(owner.Space, i).Removed {
+			owners = append(owners, wasm.Owner{Space: owner.Space, Index: i})
+		}
+	}
+	return owners
 }
 
 // eraseField also removes the annotations before a function, which would otherwise pass to the next.
