@@ -1,6 +1,9 @@
 package facts
 
-import "wattle/analysis/wasm"
+import (
+	"wattle/analysis/validate"
+	"wattle/analysis/wasm"
+)
 
 func (b *Builder) use(kind UseKind, in *wasm.Instr, t, other wasm.Type, field uint32) {
 	if !t.IsRef() && !t.HasIndex() || t.IsMadeUp() || other.IsMadeUp() {
@@ -109,7 +112,7 @@ func (b *Builder) instructionUses(at int32, in *wasm.Instr, info *wasm.Info) {
 		b.called(in, operands[len(operands)-1].Type)
 	case wasm.OpCall, wasm.OpReturnCall:
 		if b.ctx.Module.Items[wasm.FuncSpace][in.A].Import.IsCallWithoutEffects() && len(operands) > 0 {
-			b.called(in, operands[len(operands)-1].Type)
+			b.callWithoutEffects(in, operands[:len(operands)-1], operands[len(operands)-1].Inferred())
 		}
 	case wasm.OpRefFunc:
 		use(Referenced, b.trace.Results(at)[0].Inexact())
@@ -136,8 +139,8 @@ func (b *Builder) instructionUses(at int32, in *wasm.Instr, info *wasm.Info) {
 			member(FieldRead, FieldStored)
 		case info.Feature == wasm.Strings:
 			for _, operand := range operands {
-				if operand.Want.NonNull() == wasm.Array && operand.Type.HasIndex() {
-					use(FieldStored, operand.Type.Inexact())
+				if array := operand.Inferred(); operand.Want.NonNull() == wasm.Array && array.HasIndex() {
+					use(FieldStored, array.Inexact())
 				}
 			}
 		}
@@ -147,5 +150,19 @@ func (b *Builder) instructionUses(at int32, in *wasm.Instr, info *wasm.Info) {
 func (b *Builder) called(in *wasm.Instr, callee wasm.Type) {
 	if callee.IsRef() && !callee.IsMadeUp() && !b.ctx.Types.IsBottom(callee) {
 		b.use(Called, in, callee.Inexact(), wasm.Void, 0)
+	}
+}
+
+// callWithoutEffects records what the call_ref relies on that the intrinsic stands for.
+func (b *Builder) callWithoutEffects(in *wasm.Instr, arguments []validate.Use, callee wasm.Type) {
+	if b.called(in, callee); !callee.HasIndex() {
+		return
+	}
+	sig, results := b.signature(wasm.TypeOwner(callee.Index())), b.signature(named(in)).Results
+	for n := range min(len(arguments), len(sig.Params)) {
+		b.subtyping(Relied, in, arguments[n].Inferred(), sig.Params[n])
+	}
+	for n := range min(len(sig.Results), len(results)) {
+		b.subtyping(Relied, in, sig.Results[n], results[n])
 	}
 }

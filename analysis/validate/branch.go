@@ -168,6 +168,9 @@ func (c *Checker) choice(in *wasm.Instr) {
 	}
 	c.pop(t, t, wasm.I32)
 	if c.push(t); related {
-		c.infer(0, c.Types.Join(known(first), known(second)))
+		joined := c.Types.Join(known(first), known(second))
+		c.relyOn(known(first), joined)
+		c.relyOn(known(second), joined)
+		c.infer(0, joined)
 	}
 }

@@ -13,6 +13,9 @@ type Value struct {
 	Known wasm.Type // what Binaryen infers, where that is narrower; otherwise Void
 }
 
+// Inferred returns the type that Binaryen finds for the value. Under the standard it is Type.
+func (v Value) Inferred() wasm.Type { return known(v) }
+
 // NoInstr is the source of a value that unreachable code made up.
 const NoInstr = -1
 

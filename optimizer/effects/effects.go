@@ -14,6 +14,9 @@ func Of(body *wasm.Body, trace *validate.Trace, at int32, trapsNeverHappen bool)
 	in := &body.Instrs[at]
 	info := in.Op.Info()
 	effects := info.Effects &^ wasm.Constant
+	if info.Ordered { // even a load keeps its place among the accesses around it
+		effects |= wasm.Writes
+	}
 	switch operands := trace.Operands(at); {
 	case in.Op == wasm.OpPop:
 		return wasm.Writes // it must stay where it is

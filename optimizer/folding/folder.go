@@ -72,7 +72,7 @@ const (
 
 type need struct {
 	validate.Use
-	asIs bool // its user's result depends on its type
+	asIs bool // it must keep its type
 }
 
 // read starts a round on the body that a worker holds, reusing the memory of earlier ones.
@@ -148,10 +148,22 @@ func (f *folder) newTail(kind tailKind, end int32) *tail {
 }
 
 func (t *tail) take(f *folder, at int32) {
-	op := f.code[at].Op
+	asIs := f.looksAtTypes(&f.code[at])
 	for _, operand := range f.trace.Operands(at) {
-		t.needs = append(t.needs, need{operand, op == wasm.OpAnyConvertExtern || op == wasm.OpExternConvertAny})
+		t.needs = append(t.needs, need{operand, asIs})
 	}
+}
+
+// looksAtTypes reports whether an instruction's result, or whether Binaryen and engines accept it,
+// depends on more than its operands having the types that it asks for.
+func (f *folder) looksAtTypes(in *wasm.Instr) bool {
+	switch in.Op {
+	case wasm.OpAnyConvertExtern, wasm.OpExternConvertAny:
+		return true
+	case wasm.OpCall, wasm.OpReturnCall:
+		return f.Module.Items[wasm.FuncSpace][in.A].Import.IsCallWithoutEffects()
+	}
+	return in.Op.Info().Feature == wasm.Strings
 }
 
 func (f *folder) endArm(top *frame, at int32) {

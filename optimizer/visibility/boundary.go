@@ -106,7 +106,7 @@ func JSCalled(p *program.Program) (functions []wasm.Owner) {
 		if code.Summary.JSCalled {
 			functions = append(functions, code.Owner)
 		}
-		if fromAnywhere || configures && code.Space == wasm.ElemSpace && p.Module.Item(code.Space, code.Index).Mode == wasm.Passive {
+		if fromAnywhere || configures && isPassiveSegment(p, code.Owner) {
 			for _, ref := range code.Summary.Refs {
 				if ref.Op == wasm.OpRefFunc {
 					functions = append(functions, ref.Owner)
@@ -117,9 +117,16 @@ func JSCalled(p *program.Program) (functions []wasm.Owner) {
 	return functions
 }
 
-// computesFunctionArray reports whether a function gets into an array from the stack, and not only from segments.
+func isPassiveSegment(p *program.Program, owner wasm.Owner) bool {
+	return owner.Space == wasm.ElemSpace && p.Module.Item(owner.Space, owner.Index).Mode == wasm.Passive
+}
+
+// computesFunctionArray reports whether a function gets into an array from the stack or a global, and not only from segments that name it.
 func computesFunctionArray(p *program.Program) bool {
 	return slices.ContainsFunc(p.Summaries, func(code facts.Code) bool {
+		if isPassiveSegment(p, code.Owner) && isFunction(p, p.Module.Item(code.Space, code.Index).Type) {
+			return slices.ContainsFunc(code.Summary.Refs, func(ref facts.Ref) bool { return ref.Space == wasm.GlobalSpace })
+		}
 		return slices.ContainsFunc(code.Summary.Writes, func(write facts.Write) bool {
 			def := &p.Module.Types[write.Type]
 			return write.Kind == facts.Operand && def.Kind == wasm.ArrayKind && isFunction(p, def.Fields[0].Type)

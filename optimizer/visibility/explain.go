@@ -35,6 +35,8 @@ func (v *Visibility) Why(i wasm.Index) (chain []program.Reason) {
 			chain = append(chain, program.Because(declaration(c.from.subject), "%s is in one rec group with %s", name(subject), name(c.from.subject)))
 		case subtype:
 			chain = append(chain, program.Because(declaration(subject), "%s can reach the host as %s", name(subject), name(c.from.subject)))
+		case realType:
+			chain = append(chain, program.Because(declaration(subject), "%s may be the real type of a function that is imported as %s", name(subject), name(c.from.subject)))
 		case externalized:
 			chain = append(chain, program.Because(c.at, "%s becomes an %s", name(subject), name(wasm.Extern)))
 		case internalized:

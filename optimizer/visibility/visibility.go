@@ -34,6 +34,7 @@ const (
 	mentioned
 	neighbour
 	subtype
+	realType
 	externalized
 	internalized
 )
@@ -45,7 +46,9 @@ func (v *Visibility) Public(i wasm.Index) bool { return v.public[v.program.Types
 func Of(p *program.Program, closedWorld bool) *Visibility {
 	v := &Visibility{p, make([]*cause, len(p.Module.Types))}
 	causes := roots(p)
-	if !closedWorld {
+	if closedWorld {
+		causes = append(causes, importedSubtypes(p)...)
+	} else {
 		causes = expose(p, causes)
 	}
 	for i := range p.Types.Distinct {
@@ -79,6 +82,28 @@ func roots(p *program.Program) (causes []*cause) {
 			if item := &p.Module.Items[space][i]; item.Import != nil && !item.Removed && !item.Import.IsCallWithoutEffects() {
 				add(space, item, wasm.Owner{Space: space, Index: wasm.Index(i)}.Part(wasm.ImportPart))
 			}
+		}
+	}
+	return causes
+}
+
+// importedSubtypes lists the subtypes that an imported function may really have, if a reference to it lets a cast see that.
+func importedSubtypes(p *program.Program) (causes []*cause) {
+	under := map[wasm.Index]*cause{} // by canonical type
+	for _, code := range p.Summaries {
+		for _, ref := range code.Summary.Refs {
+			if ref.Op != wasm.OpRefFunc {
+				continue
+			}
+			if item := p.Module.Item(ref.Space, ref.Index); item.Import != nil && !item.Exact {
+				under[p.Types.Canonical(item.Sig)] = &cause{how: atBoundary, subject: wasm.RefTo(item.Sig), at: ref.Part(wasm.ImportPart)}
+			}
+		}
+	}
+	for i := range p.Types.Distinct {
+		if parent, ok := p.Types.Parent(i); ok && under[parent] != nil {
+			under[i] = &cause{how: realType, subject: wasm.RefTo(i), from: under[parent]}
+			causes = append(causes, under[i])
 		}
 	}
 	return causes
