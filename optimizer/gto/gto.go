@@ -110,12 +110,8 @@ func (f *Findings) note(use program.Use) {
 }
 
 // keepTrappingOperands counts the fields of an allocation as read if it is in a segment that may trap.
-// V8 evaluates a passive segment at its first use, so an operand that moved to a global would trap earlier.
 func (f *Findings) keepTrappingOperands(use program.Use) {
-	if use.In.Space != wasm.ElemSpace || f.assumptions.TrapsNeverHappen {
-		return
-	}
-	if n, _ := f.SummaryOf(use.In); !f.Summaries[n].Summary.MayTrap {
+	if f.assumptions.TrapsNeverHappen || !f.IsTrappingSegment(use.In) {
 		return
 	}
 	for n := range f.plan(use.Type.Index()).fields {

@@ -50,6 +50,16 @@ func (p *Program) SummaryOf(owner wasm.Owner) (int, bool) {
 	return slices.BinarySearchFunc(p.Summaries, owner, func(code facts.Code, owner wasm.Owner) int { return code.Compare(owner) })
 }
 
+// IsTrappingSegment reports whether an item is a segment whose values may trap. Its operands must stay in it:
+// V8 evaluates a passive segment at its first use, so one that moved to a global would trap earlier.
+func (p *Program) IsTrappingSegment(owner wasm.Owner) bool {
+	if owner.Space != wasm.ElemSpace {
+		return false
+	}
+	n, hasCode := p.SummaryOf(owner)
+	return hasCode && p.Summaries[n].Summary.MayTrap
+}
+
 // difference is what sets two programs apart, as far as a summary depends on it.
 type difference struct {
 	from, to   *Program

@@ -197,6 +197,10 @@ func (n *Needs) fromCode(a program.Assumptions) {
 			n.cast(use.Other, use.Type, func() program.Reason {
 				return use.Because(n.Module, "casts from %s to %s", n.heapName(use.Other), n.heapName(use.Type))
 			})
+		case facts.Allocated:
+			if !a.TrapsNeverHappen && n.IsTrappingSegment(use.In) {
+				n.needDescriptor(use.Type.Index(), func() program.Reason { return use.Because(n.Module, "is in a segment that may trap") })
+			}
 		case facts.Described:
 			if !use.Op.Allocates() {
 				n.needDescriptor(use.Type.Index(), func() program.Reason { return use.Because(n.Module, "looks at the descriptor") })
