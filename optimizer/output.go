@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"wattle/analysis/binary"
 	"wattle/analysis/document"
 	"wattle/analysis/printer"
@@ -148,26 +146,4 @@ func verifyBinary(ctx context.Context, data []byte, options wasm.Options) error 
 		return errors.New(failure.Where() + ": " + failure.Message)
 	}
 	return err
-}
-
-// Diff returns edits of a text as a unified diff of the file with the given name.
-func Diff(name, text string, edits []document.Edit) (string, error) {
-	var changes []udiff.Edit
-	for len(edits) > 0 {
-		// Each run of edited lines is compared anew, since an edit may span a line that it leaves as it was.
-		start := strings.LastIndexByte(text[:edits[0].Start], '\n') + 1
-		var after strings.Builder
-		done, end := start, edits[0].Start
-		for ; len(edits) > 0 && !strings.Contains(text[min(end, edits[0].Start):edits[0].Start], "\n"); edits = edits[1:] {
-			after.WriteString(text[done:edits[0].Start] + edits[0].Text)
-			if done = edits[0].End; done >= end {
-				_, below, _ := strings.Cut(text[done:], "\n")
-				end = len(text) - len(below)
-			}
-		}
-		for _, change := range udiff.Lines(text[start:end], after.String()+text[done:end]) {
-			changes = append(changes, udiff.Edit{Start: start + change.Start, End: start + change.End, New: change.New})
-		}
-	}
-	return udiff.ToUnified(name, name, text, changes, udiff.DefaultContextLines)
 }

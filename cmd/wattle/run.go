@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"wattle/analysis/diag"
 	"wattle/analysis/document"
 	"wattle/analysis/parallel"
@@ -131,5 +129,6 @@ func (r *run) asDiff(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []byte(udiff.Unified(r.name, r.name, before.Text, after.Text)), nil
+	diff, err := optimizer.Diff(r.name, before.Text, []document.Edit{{Range: document.Range{End: len(before.Text)}, Text: after.Text}})
+	return []byte(diff), err
 }
