@@ -11,6 +11,7 @@ import (
 	"wattle/analysis/printer"
 	"wattle/analysis/snapshot"
 	"wattle/analysis/source"
+	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/convert"
 	"wattle/optimizer/program"
@@ -60,10 +61,25 @@ func (o *Outcome) Text(ctx context.Context) (*Text, error) {
 	text, options := &Text{Edits: render.Edits(s, p)}, s.Options
 	text.Text = s.Doc.Applied(text.Edits)
 	options.Profile, options.Features = p.Profile, options.Features|p.Proposals // a pass may remove a proposal's last use
-	if err := verifyText(ctx, p, s.Reopen(text.Text, options)); err != nil {
+	after := s.Reopen(text.Text, options)
+	if err := verifyText(ctx, p, after); err != nil {
 		return nil, internal(ctx, err)
 	}
+	if losesProfile(ctx, s.Options, after) {
+		comment := ";; " + syntax.DirectivePrefix + " profile=" + max(p.Profile, wasm.Standard).String() + s.Doc.LineBreak()
+		text.Text, text.Edits = comment+text.Text, slices.Insert(text.Edits, 0, document.Edit{Text: comment})
+	}
 	return text, nil
+}
+
+// losesProfile reports whether a result needs its profile, and has lost the syntax by which auto chose that.
+func losesProfile(ctx context.Context, given wasm.Options, result *snapshot.Snapshot) bool {
+	meant := result.Context().Profile
+	if given.For(result.Doc.Uses()).Profile.Lenient() == meant.Lenient() || given.Profile != wasm.Auto {
+		return false
+	}
+	diagnostics, _ := result.WithOptions(given).Diagnostics(ctx)
+	return !meant.Lenient() || snapshot.HasErrors(diagnostics)
 }
 
 func (o *Outcome) printed(ctx context.Context) (*Text, error) {
