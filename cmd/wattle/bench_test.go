@@ -90,7 +90,12 @@ type runner struct {
 
 const ownProgram = "../../bin/wattle"
 
-func wattle(command, in, out string) *runner { return newRunner(ownProgram+" "+command, in, out) }
+func wattle(command, in, out string) *runner {
+	if strings.HasSuffix(in, ".binaryen.wat") {
+		command += " --profile binaryen"
+	}
+	return newRunner(ownProgram+" "+command, in, out)
+}
 
 func newRunner(command, in, out string) *runner {
 	args := strings.Fields(command)
