@@ -128,7 +128,9 @@ func (r *codeReader) elemSegment(segment *wasm.Item, into *wasm.Body) {
 	if segment.Type = wasm.Func; typed {
 		r.flags(0, "a kind of element")
 	}
-	for range r.count() {
+	count := r.count()
+	into.Instrs = slices.Grow(into.Instrs, 2*count)
+	for range count {
 		start := r.pos
 		function := r.index()
 		origin := wasm.Span{Start: uint32(start), End: uint32(r.pos)}

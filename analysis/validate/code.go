@@ -46,8 +46,12 @@ func (c *Checker) constants(item *wasm.Item) {
 		c.expression(offset)
 	}
 	c.shared = item.Shared || c.owner.Space == wasm.ElemSpace && c.Types.Top(item.Type).IsShared()
-	for value := c.Module.Unpacked(item.Type); int(c.at) < len(c.body.Instrs) && c.moved <= diag.MaxMoved; {
+	value, count := c.Module.Unpacked(item.Type), 0
+	for ; int(c.at) < len(c.body.Instrs) && c.moved <= diag.MaxMoved; count++ {
 		c.expression(frame{results: value})
+	}
+	if count > jsTableSize {
+		c.enginesRefuse(c.owner.Part(wasm.NamePart), "a segment of more than %d elements", jsTableSize)
 	}
 }
 
