@@ -25,7 +25,7 @@ func (c *Checker) branch(in *wasm.Instr) {
 		t := c.topRef()
 		c.passAndKeep(target, types, t)
 		c.push(t.NonNull())
-		c.infer(0, known(ref).NonNull())
+		c.infer(0, ref.Inferred().NonNull())
 	default:
 		if rest, last, ok := c.sendsReference(target); ok {
 			ref = c.reliedOn(ref, last.OrNull())
@@ -73,7 +73,7 @@ func (c *Checker) branchOnCast(in *wasm.Instr) {
 		}
 	}
 	sent, kept := castOutcomes(in.Op, source, cast)
-	inferredSent, inferredKept, actual := sent, kept, known(c.peek(len(operands)-1))
+	inferredSent, inferredKept, actual := sent, kept, c.peek(len(operands)-1).Inferred()
 	if c.lenient && !actual.IsMadeUp() && c.Types.Sub(actual, source) {
 		inferredSent, inferredKept = castOutcomes(in.Op, actual, c.Types.Meet(actual, cast))
 	} else {
@@ -168,9 +168,9 @@ func (c *Checker) choice(in *wasm.Instr) {
 	}
 	c.pop(t, t, wasm.I32)
 	if c.push(t); related {
-		joined := c.Types.Join(known(first), known(second))
-		c.relyOn(known(first), joined)
-		c.relyOn(known(second), joined)
+		joined := c.Types.Join(first.Inferred(), second.Inferred())
+		c.relyOn(first.Inferred(), joined)
+		c.relyOn(second.Inferred(), joined)
 		c.infer(0, joined)
 	}
 }

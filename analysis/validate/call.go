@@ -14,7 +14,7 @@ func (c *Checker) call(in *wasm.Instr, info *wasm.Info) {
 		return
 	}
 	inferred := sig.Results
-	if t := known(callee); c.lenient && info.Form == wasm.IndicesForm && info.A == wasm.TypeSpace && t.HasIndex() && c.Types.Def(t.Index()) != nil && !c.failed {
+	if t := callee.Inferred(); c.lenient && info.Form == wasm.IndicesForm && info.A == wasm.TypeSpace && t.HasIndex() && c.Types.Def(t.Index()) != nil && !c.failed {
 		inferred = c.Types.Def(t.Index()).Results
 	}
 	if info.Effects&wasm.Diverges == 0 {

@@ -109,7 +109,7 @@ func (c *Checker) passTo(target *frame, types []wasm.Type, above ...wasm.Type) {
 func (c *Checker) passAndKeep(target *frame, types []wasm.Type, above ...wasm.Type) {
 	var inferred []wasm.Type
 	for n := 0; c.lenient && c.instr().Op == wasm.OpBrIf && n < len(types); n++ {
-		inferred = append(inferred, known(c.peek(len(above)+n)))
+		inferred = append(inferred, c.peek(len(above)+n).Inferred())
 	}
 	c.passTo(target, types, above...)
 	c.pushAll(types)

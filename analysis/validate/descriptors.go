@@ -90,7 +90,7 @@ func (c *Checker) getDescriptor(in *wasm.Instr) {
 	}
 	c.pop(t)
 	c.push(c.descriptorFor(t).NonNull())
-	if actual := known(operand); c.lenient && actual.HasIndex() && c.Types.Def(actual.Index()) != nil {
+	if actual := operand.Inferred(); c.lenient && actual.HasIndex() && c.Types.Def(actual.Index()) != nil {
 		c.infer(0, c.Types.Def(actual.Index()).Descriptor.ExactLike(actual))
 	} else if c.lenient && !actual.IsMadeUp() && actual.IsRef() && c.Types.IsBottom(actual) {
 		c.infer(0, actual.NonNull())

@@ -65,14 +65,6 @@ func (c *Checker) excuseDead() {
 	c.unreachable()
 }
 
-// known returns the type that Binaryen infers for a value.
-func known(value Value) wasm.Type {
-	if value.Known != wasm.Void && (value.Type.HasIndex() || value.Known.HasIndex() || value.Known.IsShared() == value.Type.IsShared()) {
-		return value.Known
-	}
-	return value.Type
-}
-
 // infer gives the value at a depth the type that Binaryen finds for it.
 func (c *Checker) infer(depth int, t wasm.Type) {
 	if at := len(c.stack) - 1 - depth; c.lenient && at >= c.floor && t.IsRef() && t.NonNull() != wasm.BottomRef {
@@ -103,7 +95,7 @@ func (c *Checker) reliedOn(value Value, want wasm.Type) Value {
 
 // inferField narrows a value that was read through a reference, to that of the reference's own type.
 func (c *Checker) inferField(ref Value, field int) {
-	switch t, read := known(ref), c.peek(0).Type; {
+	switch t, read := ref.Inferred(), c.peek(0).Type; {
 	case !c.lenient || !read.IsRef() || !t.IsRef():
 	case !t.HasIndex():
 		c.infer(0, c.Types.Bottom(read))
@@ -115,7 +107,7 @@ func (c *Checker) inferField(ref Value, field int) {
 // inferDescribed narrows the result of a cast to the type that its descriptor describes.
 func (c *Checker) inferDescribed(descriptor Value, nullable bool) {
 	c.infer(0, c.peek(0).Type.WithNull(nullable))
-	if t := known(descriptor); t.HasIndex() && c.Types.Def(t.Index()) != nil {
+	if t := descriptor.Inferred(); t.HasIndex() && c.Types.Def(t.Index()) != nil {
 		c.infer(0, c.Types.Def(t.Index()).Describes.ExactLike(t).WithNull(nullable))
 	} else if t.IsRef() && !t.IsMadeUp() && c.Types.IsBottom(t) {
 		c.infer(0, t.NonNull())

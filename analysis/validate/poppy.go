@@ -78,7 +78,7 @@ func (c *Checker) refuseOperand(operand int32) {
 func (c *Checker) composes(inputs []wasm.Type) bool {
 	sofar := stacksig.Signature{Polymorphic: c.top().unreachable}
 	for depth := min(len(inputs), len(c.stack)-c.floor) - 1; depth >= 0; depth-- {
-		sofar.Outputs = append(sofar.Outputs, known(c.peek(depth)))
+		sofar.Outputs = append(sofar.Outputs, c.peek(depth).Inferred())
 	}
 	whole, ok := stacksig.Compose(c.Types, sofar, stacksig.Signature{Inputs: inputs})
 	return ok && len(whole.Inputs) == 0

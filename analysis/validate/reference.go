@@ -30,7 +30,7 @@ func (c *Checker) reference(in *wasm.Instr) {
 		c.pop(c.castTarget(t))
 		c.pushCast(t, operand)
 	case wasm.OpRefCastDesc:
-		nullable := t.Nullable() && known(c.peek(1)).Nullable()
+		nullable := t.Nullable() && c.peek(1).Inferred().Nullable()
 		c.pop(c.castTarget(t), c.descriptorFor(t))
 		c.push(t)
 		c.inferDescribed(operand, nullable)
@@ -55,7 +55,7 @@ func (c *Checker) castTarget(t wasm.Type) wasm.Type {
 
 func (c *Checker) pushCast(t wasm.Type, operand Value) {
 	if c.push(t); c.lenient && !c.failed && !operand.Type.IsMadeUp() {
-		c.infer(0, c.Types.Meet(t, known(operand)))
+		c.infer(0, c.Types.Meet(t, operand.Inferred()))
 	}
 }
 
@@ -72,7 +72,7 @@ func (c *Checker) convert(from, to wasm.Type) {
 	shared := operand.Type.IsRef() && c.Types.Top(operand.Type).IsShared()
 	c.pop(from.WithShared(shared).OrNull())
 	c.push(to.WithShared(shared).WithNull(operand.Type.Nullable()))
-	c.infer(0, to.WithShared(shared).WithNull(known(operand).Nullable()))
+	c.infer(0, to.WithShared(shared).WithNull(operand.Inferred().Nullable()))
 	if c.allowed&wasm.SharedEverything != 0 && (operand.Type.IsMadeUp() || c.mayBeShared(operand)) {
 		c.stack[len(c.stack)-1].Known = to.WithShared(true)
 	}

@@ -14,7 +14,12 @@ type Value struct {
 }
 
 // Inferred returns the type that Binaryen finds for the value. Under the standard it is Type.
-func (v Value) Inferred() wasm.Type { return known(v) }
+func (v Value) Inferred() wasm.Type {
+	if v.Known != wasm.Void && (v.Type.HasIndex() || v.Known.HasIndex() || v.Known.IsShared() == v.Type.IsShared()) {
+		return v.Known
+	}
+	return v.Type
+}
 
 // NoInstr is the source of a value that unreachable code made up.
 const NoInstr = -1
