@@ -5,27 +5,33 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"sync"
 )
 
 // palette colours text that is printable already. The first group of each pattern takes its style.
 type palette []struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	style   string
 }
 
 var (
 	diffColours = palette{
-		{regexp.MustCompile(`(?m)^(\+.*)`), "32"},
-		{regexp.MustCompile(`(?m)^(-.*)`), "31"},
-		{regexp.MustCompile(`(?m)^(@@.*)`), "36"},
+		{lazyPattern(`(?m)^(\+.*)`), "32"},
+		{lazyPattern(`(?m)^(-.*)`), "31"},
+		{lazyPattern(`(?m)^(@@.*)`), "36"},
 	}
 	reportColours = palette{
-		{regexp.MustCompile(`(?m)^\S.*?: (error\[[a-z-]+\]): `), "1;31"},
-		{regexp.MustCompile(`(?m)^\S.*?: (warning\[[a-z-]+\]): `), "1;33"},
-		{regexp.MustCompile(`(?m)^\S.*?: ((?:info|hint)\[[a-z-]+\]|note): `), "1;36"},
-		{regexp.MustCompile(`(?m)^ +\| +(\^+)$`), "1;35"},
+		{lazyPattern(`(?m)^\S.*?: (error\[[a-z-]+\]): `), "1;31"},
+		{lazyPattern(`(?m)^\S.*?: (warning\[[a-z-]+\]): `), "1;33"},
+		{lazyPattern(`(?m)^\S.*?: ((?:info|hint)\[[a-z-]+\]|note): `), "1;36"},
+		{lazyPattern(`(?m)^ +\| +(\^+)$`), "1;35"},
 	}
 )
+
+// lazyPattern compiles on first use, so that a command that shows no colours does not pay for them.
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // wantsColour reports whether standard output is a terminal that shows colours, and its user has not said no.
 func wantsColour() bool {
@@ -34,8 +40,8 @@ func wantsColour() bool {
 
 func (p palette) paint(text []byte) []byte {
 	for _, rule := range p {
-		text = rule.pattern.ReplaceAllFunc(text, func(match []byte) []byte {
-			at := rule.pattern.FindSubmatchIndex(match)
+		text = rule.pattern().ReplaceAllFunc(text, func(match []byte) []byte {
+			at := rule.pattern().FindSubmatchIndex(match)
 			return fmt.Appendf(nil, "%s\x1b[%sm%s\x1b[m%s", match[:at[2]], rule.style, match[at[2]:at[3]], match[at[3]:])
 		})
 	}
