@@ -135,7 +135,7 @@ func (p *Parser) flat() {
 		p.enterBlock(p.top())
 		return
 	}
-	// It is read into its place, since a copy of what was just written stalls the processor.
+	// It is read into its place, which saves a copy of each instruction.
 	code := slices.Grow(p.f.Body.Instrs, 1)
 	code = code[:len(code)+1]
 	p.instruction(op, &code[len(code)-1])

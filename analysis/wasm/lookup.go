@@ -1,7 +1,7 @@
 package wasm
 
 // names finds an instruction's row from a few bytes of its name. Text has millions of
-// instructions, and a map, which hashes every byte, took a sixth of the time to parse them.
+// instructions, and a map would hash every byte of each.
 type names [1 << 11]struct {
 	name string
 	op   Op
