@@ -13,6 +13,7 @@ import (
 	"wattle/analysis/parallel"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
+	"wattle/analysis/words"
 )
 
 // Header is what the fields of a module know about each other. It is immutable,
@@ -26,7 +27,7 @@ type Header struct {
 	firstDecl   []int32                     // by chunk: where its declarations start in indices
 	indices     []wasm.Index                // that each declaration got
 	homes       [wasm.TypeSpace + 1][]int32 // the chunk of each declaration
-	names       [wasm.TypeSpace + 1]map[string]wasm.Index
+	names       [wasm.TypeSpace + 1]words.Names
 	unnamed     [wasm.TypeSpace + 1][]bool
 	doubtful    map[string]bool         // declared by a field whose space is unknown
 	repeats     bool                    // some name is declared twice
@@ -69,7 +70,7 @@ func (h *Header) reserve(fields []*syntax.Field) {
 		}
 	}
 	for space, n := range counts {
-		h.homes[space], h.names[space] = make([]int32, 0, n), make(map[string]wasm.Index, named[space])
+		h.homes[space], h.unnamed[space], h.names[space] = make([]int32, 0, n), make([]bool, 0, n), words.NewNames(named[space])
 		if wasm.Space(space) == wasm.TypeSpace {
 			h.Module.Types, h.fieldNames = make([]wasm.TypeDef, n), make([]map[string]wasm.Index, n)
 		} else {
@@ -87,7 +88,7 @@ func (h *Header) declare(chunk int, f *syntax.Field) {
 	}
 	switch {
 	case f.Type != nil:
-		h.indices = append(h.indices, h.number(chunk, wasm.TypeSpace, f.Name))
+		h.indices = append(h.indices, h.number(chunk, f, wasm.TypeSpace, f.Name))
 	case f.Kind == syntax.ModuleKind:
 		h.Module.Name, h.Module.Alias = f.Name, f.Alias
 	case len(f.Decls) == 0 && f.Broken():
@@ -95,7 +96,7 @@ func (h *Header) declare(chunk int, f *syntax.Field) {
 	}
 	for n := range f.Decls {
 		decl := &f.Decls[n]
-		index := h.number(chunk, decl.Space, decl.Name)
+		index := h.number(chunk, f, decl.Space, decl.Name)
 		if h.indices = append(h.indices, index); decl.Import != nil {
 			h.Module.Imports = append(h.Module.Imports, wasm.Owner{Space: decl.Space, Index: index})
 		}
@@ -106,13 +107,15 @@ func (h *Header) declare(chunk int, f *syntax.Field) {
 }
 
 // number gives out the next index of a space. A name that repeats keeps its first meaning.
-func (h *Header) number(chunk int, space wasm.Space, name string) wasm.Index {
+func (h *Header) number(chunk int, f *syntax.Field, space wasm.Space, name string) wasm.Index {
 	index := wasm.Index(len(h.homes[space]))
 	h.homes[space], h.unnamed[space] = append(h.homes[space], int32(chunk)), append(h.unnamed[space], name == "")
 	if name != "" && space != wasm.ExportSpace {
-		if _, taken := h.names[space][name]; !taken {
-			h.names[space][name] = index
-		} else {
+		hash := f.NameHash
+		if name != f.Name {
+			hash = words.HashOf(name)
+		}
+		if *h.names[space].Add(name, hash, int32(index)) != int32(index) {
 			h.repeats = true
 		}
 	}
@@ -279,8 +282,8 @@ func (h *Header) InGroup(chunk int) bool { return h.layout.inGroup[chunk] }
 
 // Lookup returns the entry of a module-wide space that has a name.
 func (h *Header) Lookup(space wasm.Space, name string) (wasm.Index, bool) {
-	index, ok := h.names[space][name]
-	return index, ok
+	index, ok := h.names[space].Of(name)
+	return wasm.Index(index), ok
 }
 
 // FirstDefinition returns the first chunk that an import may not follow.

@@ -32,7 +32,7 @@ func (h *Header) addInline(fields []*syntax.Field, kind wasm.Kind) {
 			if _, known := h.signatures[string(key)]; known || sig.Tuple != (kind == wasm.TupleKind) {
 				continue
 			}
-			index := h.number(chunk, wasm.TypeSpace, "")
+			index := h.number(chunk, f, wasm.TypeSpace, "")
 			h.signatures[string(key)] = index
 			h.fieldNames = append(h.fieldNames, nil)
 			h.Module.Types = append(h.Module.Types, wasm.TypeDef{Kind: kind, Implicit: true, Params: sig.Params, Results: sig.Results})

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"maps"
 	"slices"
 
 	"wattle/analysis/diag"
@@ -128,7 +127,7 @@ func (r *reporter) uniqueName(owner wasm.Owner, name string) {
 	if name == "" || !r.repeats {
 		return
 	}
-	if first := r.names[owner.Space][name]; first != owner.Index {
+	if first, _ := r.Lookup(owner.Space, name); first != owner.Index {
 		r.problems.Add(diag.DuplicateName, owner.Part(wasm.NamePart), "%s %s is declared twice", owner.Space, spell.ID(name)).
 			Note(wasm.Owner{Space: owner.Space, Index: first}.Part(wasm.NamePart), "first declared here")
 	}
@@ -163,7 +162,7 @@ func (r *reporter) unresolved(n int) {
 			}
 		}).Remedy(diag.DeclareLocal, at, text)
 	case !r.doubtful[syntax.NameOf(text)]:
-		r.undefined(ref, "no "+ref.Space.String()+" is named", maps.Keys(r.names[ref.Space]))
+		r.undefined(ref, "no "+ref.Space.String()+" is named", r.names[ref.Space].All)
 	}
 }
 
@@ -172,7 +171,7 @@ func (r *reporter) undefined(ref syntax.Ref, lead string, names func(func(string
 	problem := r.problems.Add(diag.UndefinedName, wasm.Owner{}.At(ref.Span), "%s %s", lead, text)
 	// A suggestion searches every name, so it must not make a keystroke depend on the module's size.
 	const mostSuggestions, mostNames = 10, 2000
-	if len(r.problems) > mostSuggestions || ref.Space <= wasm.TypeSpace && len(r.names[ref.Space]) > mostNames {
+	if len(r.problems) > mostSuggestions || ref.Space <= wasm.TypeSpace && r.names[ref.Space].Len() > mostNames {
 		return problem
 	}
 	if meant := diag.Nearest(syntax.NameOf(text), names); meant != "" && len(meant) > 2 {

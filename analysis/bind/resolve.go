@@ -7,6 +7,7 @@ import (
 
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
+	"wattle/analysis/words"
 )
 
 // Resolve returns the index that reference n of a field means, or wasm.Unresolved.
@@ -31,13 +32,21 @@ func (h *Header) Resolve(chunk int, f *syntax.Field, n int) wasm.Index {
 			return wasm.Index(ref.Value)
 		}
 	default:
-		name := syntax.NameOf(ref.Span.In(f.Text))
-		if index, ok := h.names[ref.Space][name]; ok {
-			return index
-		}
-		return h.madeUpName(ref.Space, name)
+		return h.named(ref.Space, syntax.NameOf(ref.Span.In(f.Text)), words.Hash(ref.Value))
 	}
 	return wasm.Unresolved
+}
+
+// Named returns the index that a name would mean in a module-wide space, or wasm.Unresolved.
+func (h *Header) Named(space wasm.Space, name string) wasm.Index {
+	return h.named(space, name, words.HashOf(name))
+}
+
+func (h *Header) named(space wasm.Space, name string, hash words.Hash) wasm.Index {
+	if index, ok := h.names[space].Find(name, hash); ok {
+		return wasm.Index(index)
+	}
+	return h.madeUpName(space, name)
 }
 
 // madeUpName resolves the name that Binaryen gives to an item with none. Lowering reports that.

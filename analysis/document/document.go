@@ -5,7 +5,6 @@
 package document
 
 import (
-	"context"
 	"fmt"
 	"strings"
 
@@ -70,7 +69,7 @@ func open(text string, parsed map[string]*syntax.Field) *Document {
 // Plain returns text as one chunk that is not parsed, for its lines alone.
 func Plain(text string) *Document {
 	own := sums{chunks: 1, bytes: int32(len(text)), lines: int32(CountLines(text))}
-	return &Document{build([]*leaf{{&syntax.Field{Text: text}, own}})}
+	return &Document{build([]*leaf{{syntax.Unparsed(text), own}})}
 }
 
 // piece is a chunk that has been cut. It has a field if an earlier parse still holds.
@@ -89,7 +88,7 @@ func newPiece(text string, start int, cut syntax.Cut) *piece {
 
 // parse works on each piece while the later ones are still being cut.
 func parse(next func() (*piece, bool)) (leaves []*leaf) {
-	_ = parallel.Drain(context.Background(), func() (*piece, bool) {
+	parallel.Drain(func() (*piece, bool) {
 		p, ok := next()
 		if ok {
 			leaves = append(leaves, &p.leaf)

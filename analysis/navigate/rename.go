@@ -55,7 +55,7 @@ func newName(typed string) (string, error) {
 
 // NameIn returns the name in an identifier, or in what a user has typed for one.
 func NameIn(text string) string {
-	if token := (&syntax.Field{Text: text}).TokenAt(0); token.Kind == syntax.ID && token.Start == 0 && token.End == len(text) && text != `$""` {
+	if token := syntax.Unparsed(text).TokenAt(0); token.Kind == syntax.ID && token.Start == 0 && token.End == len(text) && text != `$""` {
 		return syntax.NameOf(text)
 	}
 	return strings.TrimPrefix(text, "$")
@@ -138,8 +138,7 @@ func clash(r *symbol.Reading, of symbol.Symbol, name string) error {
 	case wasm.FieldSpace:
 		other.Index = wasm.Index(slices.IndexFunc(s.Header().Module.Types[of.Within].Fields, func(field wasm.Field) bool { return field.Name == name }))
 	default:
-		id := spell.ID(name)
-		other.Index = s.Header().Resolve(0, &syntax.Field{Text: id, Refs: []syntax.Ref{{Span: wasm.Span{End: uint32(len(id))}, Space: of.Space}}}, 0)
+		other.Index = s.Header().Named(of.Space, name)
 		// Binaryen's text may call an item that has no name by one that it makes up.
 		if _, declared := s.Header().Lookup(of.Space, name); !declared && other.Known() &&
 			!slices.ContainsFunc(references(s, other), func(use symbol.Place) bool { return use.Form == symbol.ByName }) {

@@ -12,26 +12,47 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// batch is how many items a worker claims at once. A loop of one batch starts no goroutine.
+// batch is how many items a worker of Drain claims at once. A loop of fewer starts no goroutine.
 const batch = 32
 
-// For calls work for each index below n. See Drain.
+// For calls work for each index below n, as Drain does. Each worker takes its indices in order.
+// It stops early if ctx is cancelled.
 func For[State any](ctx context.Context, n int, work func(state *State, i int)) error {
-	i := -1
-	return Drain(ctx, func() (int, bool) { i++; return i, i < n }, work)
+	var claimed atomic.Int64
+	cores := runtime.GOMAXPROCS(0)
+	spread(n >= batch, func() {
+		var state State
+		for ctx.Err() == nil {
+			// Runs get shorter towards the end, so that the workers finish together.
+			size := min(max((n-int(claimed.Load()))/(16*cores), 1), 4*batch)
+			end := int(claimed.Add(int64(size)))
+			for i := end - size; i < min(end, n); i++ {
+				work(&state, i)
+			}
+			if end >= n {
+				return
+			}
+		}
+	})
+	return ctx.Err()
+}
+
+// spread runs a loop here, and if that is worth it on each other core too.
+func spread(worthIt bool, loop func()) {
+	for n := 1; worthIt && n < runtime.GOMAXPROCS(0); n++ {
+		defer Start(loop)()
+	}
+	loop()
 }
 
 // Drain calls work for each item that next gives, with scratch state that belongs
 // to one worker. Calls to next never overlap each other, but do overlap work.
-// It stops early if ctx is cancelled. A panic in either reaches the caller.
-func Drain[State, Item any](ctx context.Context, next func() (Item, bool), work func(state *State, item Item)) (err error) {
-	defer func() { err = ctx.Err() }() // once the helpers are done
+// A panic in either reaches the caller.
+func Drain[State, Item any](next func() (Item, bool), work func(state *State, item Item)) {
 	var mu sync.Mutex
 	more := true
-	claim := func(items []Item) []Item {
-		mu.Lock()
-		defer mu.Unlock()
-		for items = items[:0]; more && len(items) < batch && ctx.Err() == nil; {
+	fill := func(items []Item) []Item {
+		for more && len(items) < batch {
 			var item Item
 			if item, more = next(); more {
 				items = append(items, item)
@@ -39,21 +60,21 @@ func Drain[State, Item any](ctx context.Context, next func() (Item, bool), work 
 		}
 		return items
 	}
-	loop := func(items []Item) {
+	first := fill(nil)
+	claim := func(items []Item) []Item {
+		mu.Lock()
+		defer mu.Unlock()
+		items, first = append(items[:0], first...), nil
+		return fill(items)
+	}
+	spread(more, func() {
 		var state State
-		for ; len(items) > 0; items = claim(items) {
+		for items := claim(nil); len(items) > 0; items = claim(items) {
 			for _, item := range items {
 				work(&state, item)
 			}
 		}
-	}
-
-	first := claim(nil)
-	for n := 1; n < runtime.GOMAXPROCS(0) && len(first) == batch; n++ {
-		defer Start(func() { loop(claim(nil)) })()
-	}
-	loop(first)
-	return nil
+	})
 }
 
 // Start runs work beside its caller. A panic in it reaches the one who waits.

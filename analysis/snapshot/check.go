@@ -32,6 +32,7 @@ type worker struct {
 	builder facts.Builder
 	body    wasm.Body
 	kept    slab.Of[wasm.Index]
+	results slab.Of[result]
 }
 
 var workers = sync.Pool{New: func() any { return new(worker) }}
@@ -44,12 +45,9 @@ func (s *Snapshot) known(chunk int, f *syntax.Field) *result {
 }
 
 func (s *Snapshot) check(w *worker, chunk int, f *syntax.Field) *result {
-	if known := s.known(chunk, f); known != nil {
-		return known
-	}
 	g := s.bound()
 	problems, bound := g.header.Bind(&w.indices, chunk, f)
-	checked := &result{field: f, bound: bound}
+	checked := w.results.New(&result{field: f, bound: bound})
 	if bound {
 		checked.indices = w.kept.Clone(w.indices)
 		problems = judge(g.context.Rules, append(problems, f.Flaws...))
@@ -72,7 +70,6 @@ func (s *Snapshot) check(w *worker, chunk int, f *syntax.Field) *result {
 	}
 	checked.problems = problems
 	g.results[chunk].Store(checked)
-	s.Work.Checked.Add(1)
 	return checked
 }
 
@@ -112,24 +109,31 @@ func (s *Snapshot) flagged(ctx context.Context) ([]int, error) {
 		flagged = s.flaggedSuspects()
 	} else {
 		fields := s.Fields()
-		failed := make([]bool, len(fields))
+		outcomes := make([]struct{ checked, failed bool }, len(fields))
 		err := parallel.For(ctx, len(fields), func(w *countingWorker, chunk int) {
 			if w.broken > hopeless {
 				cut.Store(true)
 				return
 			}
-			problems := s.check(&w.worker, chunk, fields[chunk]).problems
-			if failed[chunk] = len(problems) > 0; problems.HasErrors() {
+			known := s.known(chunk, fields[chunk])
+			if known == nil {
+				known, outcomes[chunk].checked = s.check(&w.worker, chunk, fields[chunk]), true
+			}
+			if outcomes[chunk].failed = len(known.problems) > 0; known.problems.HasErrors() {
 				w.broken++
 			}
 		})
-		if err != nil {
-			return nil, err
-		}
-		for chunk := range failed {
-			if failed[chunk] {
+		checked := int64(0) // counted here, since the cores would fight over one counter
+		for chunk, outcome := range outcomes {
+			if outcome.checked {
+				checked++
+			}
+			if outcome.failed {
 				flagged = append(flagged, chunk)
 			}
+		}
+		if s.Work.Checked.Add(checked); err != nil {
+			return nil, err
 		}
 	}
 	if !cut.Load() {
@@ -148,6 +152,8 @@ func (s *Snapshot) result(chunk int) *result {
 	}
 	w := workers.Get().(*worker)
 	defer workers.Put(w)
+	w.results = slab.Of[result]{} // a shared one would keep every version of the chunk alive
+	s.Work.Checked.Add(1)
 	return s.check(w, chunk, f)
 }
 
@@ -178,7 +184,7 @@ func (s *Snapshot) Summaries(ctx context.Context) ([]facts.Code, error) {
 		if !hasCode {
 			return
 		}
-		checked := s.check(w, chunk, fields[chunk])
+		checked := s.result(chunk)
 		if checked.summary.Load() == nil {
 			s.Code(owner, &w.body)
 			checked.summary.Store(w.builder.Summarize(bare, owner, &w.body))

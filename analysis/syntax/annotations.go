@@ -35,11 +35,16 @@ func AnnotationName(trivia string) string {
 // inside parses the contents of the next annotation. A mistake there spoils nothing else.
 func (p *Parser) inside(at wasm.Span, read func(*Parser)) bool {
 	p.seen++
-	inner := Parser{lexer: lexer{text: p.text[:at.End], progress: new(progress)}}
+	if p.inner == nil {
+		p.inner = new(Parser)
+	}
+	inner := p.inner
+	inner.learnt, inner.rare, inner.f.Rare = progress{}, Rare{}, &inner.rare
+	inner.lexer = lexer{text: p.text[:at.End], progress: &inner.learnt}
 	inner.scanOpen(int(at.Start))
 	inner.next()
 	ok := inner.attempt(func() {
-		read(&inner)
+		read(inner)
 		inner.close()
 	})
 	if !ok {
@@ -74,7 +79,7 @@ func (p *Parser) annotationsUpTo(pos int) {
 		case wasm.IsMetadata(name) && p.f.Kind == FuncKind && before:
 			p.metadata(name, at, wasm.WholeFunction)
 		default:
-			p.seen++
+			p.seen, p.f.Foreign = p.seen+1, true
 		}
 	}
 }
@@ -141,7 +146,7 @@ func (p *Parser) strings() string {
 }
 
 func (p *Parser) profile(at wasm.Span, onFunction bool) {
-	if words := strings.Fields(strings.Trim(at.In(p.text), "()")); len(words) != 2 || words[1] != wasm.Poppy.String() {
+	if parts := strings.Fields(strings.Trim(at.In(p.text), "()")); len(parts) != 2 || parts[1] != wasm.Poppy.String() {
 		p.seen++ // some other tool's
 		return
 	}

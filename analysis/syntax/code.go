@@ -5,6 +5,7 @@ import (
 
 	"wattle/analysis/diag"
 	"wattle/analysis/wasm"
+	"wattle/analysis/words"
 )
 
 // frame is a construct that is open in a body.
@@ -14,7 +15,7 @@ type frame struct {
 	arm      wasm.Op    // what started the current arm
 	opener   int        // where a block's instruction was emitted
 	label    string
-	shadowed int // the depth of an outer block with the same label, or 0
+	shadowed int32 // the depth of an outer block with the same label, or 0
 }
 
 type frameState uint8
@@ -31,6 +32,12 @@ const (
 func (p *Parser) emit(in wasm.Instr) { p.f.Body.Instrs = append(p.f.Body.Instrs, in) }
 
 func (p *Parser) top() *frame { return &p.frames[len(p.frames)-1] }
+
+func (p *Parser) push(state frameState) *frame {
+	p.frames = append(p.frames, frame{})
+	p.top().state = state
+	return p.top()
+}
 
 // expression reads instructions up to the parenthesis that ends them, and leaves that.
 func (p *Parser) expression() {
@@ -130,9 +137,9 @@ func (p *Parser) flat() {
 		return
 	}
 	if op.Opens() {
-		p.frames = append(p.frames, frame{state: inFlatBlock})
-		p.top().label = p.instruction(op, &p.top().instr)
-		p.enterBlock(p.top())
+		top := p.push(inFlatBlock)
+		top.label = p.instruction(op, &top.instr)
+		p.enterBlock(top)
 		return
 	}
 	// It is read into its place, which saves a copy of each instruction.
@@ -147,8 +154,7 @@ func (p *Parser) folded() {
 	if continuesBlock(op) {
 		p.expected("an instruction")
 	}
-	p.frames = append(p.frames, frame{state: inOperands})
-	top := p.top()
+	top := p.push(inOperands)
 	switch top.label = p.instruction(op, &top.instr); {
 	case op == wasm.OpIf:
 		top.state = inCondition
@@ -172,15 +178,17 @@ func (p *Parser) enterBlock(f *frame) {
 	p.emit(f.instr)
 	p.depth++
 	if f.label != "" {
-		f.shadowed, p.labels[f.label] = p.labels[f.label], p.depth
+		depth := p.labelled(f.label)
+		f.shadowed, *depth = *depth, int32(p.depth)
 	}
 }
 
+// labelled returns where the depth of the innermost block with a label is kept. It is 0 if none is open.
+func (p *Parser) labelled(label string) *int32 { return p.labels.Add(label, words.HashOf(label), 0) }
+
 func (p *Parser) leaveBlock() {
-	if f := p.top(); f.shadowed != 0 {
-		p.labels[f.label] = f.shadowed
-	} else if f.label != "" {
-		delete(p.labels, f.label)
+	if f := p.top(); f.label != "" {
+		*p.labelled(f.label) = f.shadowed
 	}
 	p.depth--
 	p.frames = p.frames[:len(p.frames)-1]

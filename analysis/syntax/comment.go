@@ -1,28 +1,25 @@
 package syntax
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
+
+	"wattle/analysis/words"
 )
 
 // lineEnd returns where the line around pos ends, before its line break.
 func lineEnd(text string, pos int) int {
-	// Looking a window at a time keeps text with only one kind of line break linear.
-	const window = 256
-	for ; pos < len(text); pos += window {
-		rest := text[pos:min(pos+window, len(text))]
-		end := strings.IndexByte(rest, '\n')
-		if end >= 0 {
-			rest = rest[:end]
-		}
-		if cr := strings.IndexByte(rest, '\r'); cr >= 0 {
-			end = cr
-		}
-		if end >= 0 {
-			return pos + end
+	for ; pos+8 <= len(text); pos += 8 {
+		w := words.Load(text, pos)
+		if breaks := firstOf(w, '\n') | firstOf(w, '\r'); breaks != 0 {
+			return pos + bits.TrailingZeros64(breaks)>>3
 		}
 	}
-	return len(text)
+	for pos < len(text) && text[pos] != '\n' && text[pos] != '\r' {
+		pos++
+	}
+	return pos
 }
 
 // delimiters yields the position of each "(;" and ";)" from pos on, as a comment sees them.
@@ -74,7 +71,10 @@ const DirectivePrefix = "wattle:"
 func (l *lexer) lineComment(pos int) int {
 	end := lineEnd(l.text, pos)
 	if l.trivia != nil {
-		if options, ok := strings.CutPrefix(strings.TrimLeft(l.text[pos:end], "; \t"), DirectivePrefix); ok {
+		for pos < end && (l.text[pos] == ';' || l.text[pos] == ' ' || l.text[pos] == '\t') {
+			pos++
+		}
+		if options, ok := strings.CutPrefix(l.text[pos:end], DirectivePrefix); ok {
 			once(&l.trivia.directives, end-len(options), end)
 		}
 	}

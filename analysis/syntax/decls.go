@@ -6,6 +6,7 @@ import (
 
 	"wattle/analysis/diag"
 	"wattle/analysis/wasm"
+	"wattle/analysis/words"
 )
 
 func (p *Parser) chunk() {
@@ -78,7 +79,7 @@ func (p *Parser) guessKind() {
 
 func (p *Parser) name() {
 	name, at := p.optionalName()
-	p.f.Name, p.f.Alias = name, p.alias()
+	p.f.Name, p.f.NameHash, p.f.Alias = name, words.HashOf(name), p.alias()
 	p.markSpan(p.decl, wasm.NamePart, 0, at)
 }
 

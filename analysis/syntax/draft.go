@@ -46,7 +46,7 @@ func ReadDraft(text string) *Draft {
 				continue
 			}
 		}
-		p.f.Text, p.f.Problems, p.f.Rare, p.draft.Field = text, nil, nothingRare, &p.f
+		p.f.Text, p.f.Rare, p.draft.Field = text, nothingRare, &p.f
 		return p.draft
 	}
 }
@@ -86,11 +86,11 @@ func (p *Parser) note(space wasm.Space, op wasm.Op) {
 func (p *Parser) innerRef(space wasm.Space) Ref {
 	ref := Ref{Span: p.tok.Span(), Space: space, Value: uint32(wasm.Unresolved)}
 	if p.tok.Kind == ID {
-		names := p.members
+		find := p.members.Of
 		if space == wasm.LabelSpace {
-			names = p.labels
+			find = p.depthOf
 		}
-		if n, declared := names[NameOf(p.word())]; declared {
+		if n, declared := find(NameOf(p.word())); declared {
 			ref.Value = uint32(n)
 		}
 		return ref

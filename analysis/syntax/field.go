@@ -13,6 +13,7 @@ import (
 
 	"wattle/analysis/diag"
 	"wattle/analysis/wasm"
+	"wattle/analysis/words"
 )
 
 // Kind says what a chunk holds.
@@ -38,14 +39,15 @@ const (
 
 var fieldKeywords = []string{"", "module", "rec", "type", "import", "export", "func", "table", "memory", "global", "tag", "elem", "data", "start"}
 
-func kindOf(keyword string) Kind {
-	for kind, candidate := range fieldKeywords {
-		if len(keyword) == len(candidate) && (keyword == "" || keyword[0] == candidate[0]) && keyword == candidate {
-			return Kind(kind)
-		}
+var fieldKinds = func() *words.Keywords[Kind] {
+	kinds := words.NewKeywords[Kind](len(fieldKeywords))
+	for kind, keyword := range fieldKeywords {
+		kinds.Add(keyword, Kind(kind))
 	}
-	return UnknownKind
-}
+	return kinds
+}()
+
+func kindOf(keyword string) Kind { return fieldKinds.Of(keyword) }
 
 func (k Kind) String() string { return fieldKeywords[k] }
 
@@ -60,32 +62,33 @@ var kindSpaces = [...]wasm.Space{
 
 // Field is a parsed chunk. It is immutable, and its spans are relative to Text.
 type Field struct {
-	Text      string
+	// What every walk over a module reads comes first, in two cache lines.
 	Kind      Kind
-	ASCII     bool      // it has no other character
-	Annotated bool      // it has an annotation, of any kind
-	Span      wasm.Span // from its opening parenthesis to its closing one
+	ASCII     bool // it has no other character
+	Annotated bool // it has an annotation, of any kind
+	Foreign   bool // it may have one that means nothing to the module
+	NameHash  words.Hash
 	Name      string
-	Alias     string // of a module
-
-	Type  *wasm.TypeDef // of a type field
-	Decls []Decl        // what any other field declares: itself, then its inline exports and segment
-	Body  wasm.Body     // belongs to the inline segment, if there is one
-
-	Data wasm.Span // the strings of a data segment
-
-	Refs       []Ref
-	HeaderRefs int // how many of Refs the declarations may use
+	Type      *wasm.TypeDef // of a type field
+	Decls     []Decl        // what any other field declares: itself, then its inline exports and segment
+	*Rare
 	Signatures []Signature
-	Marks      []Mark
 	Closers    int           // parentheses that close after the field
 	Uses       wasm.Features // those whose syntax it holds
-	Problems   diag.List     // syntax errors, which leave nothing to validate
-	*Rare
+
+	Text       string
+	Span       wasm.Span // from its opening parenthesis to its closing one
+	Data       wasm.Span // the strings of a data segment
+	Body       wasm.Body // belongs to the inline segment, if there is one
+	Refs       []Ref
+	HeaderRefs int // how many of Refs the declarations may use
+	Marks      []Mark
 }
 
 // Rare holds what few fields have. Those that have none of it share one.
 type Rare struct {
+	Problems   diag.List // syntax errors, which leave nothing to validate
+	Alias      string    // of a module
 	Flaws      diag.List // mistakes that leave the meaning clear; the profile decides what becomes of them
 	Customs    []Custom
 	Directives []wasm.Span // the options in each ;; wattle: comment
@@ -133,10 +136,10 @@ type RefForm uint8
 
 // The forms of reference.
 const (
-	ByName      RefForm = iota
-	ByNumber            // Value is the index
-	BySignature         // Value is a position in Signatures
-	AfterParams         // Value counts locals, after the parameters of the function's type
+	ByName      RefForm = iota // Value is the hash of the name
+	ByNumber                   // Value is the index
+	BySignature                // Value is a position in Signatures
+	AfterParams                // Value counts locals, after the parameters of the function's type
 )
 
 // Signature is a function type written inline. It may stand next to a type index.
@@ -153,6 +156,9 @@ type Mark struct {
 	N    uint32
 	Part wasm.Part
 }
+
+// Unparsed returns a field that has nothing but its text.
+func Unparsed(text string) *Field { return &Field{Text: text, Rare: nothingRare} }
 
 // Broken reports whether f has a syntax error.
 func (f *Field) Broken() bool { return len(f.Problems) > 0 }

@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"encoding/binary"
-	"maps"
 	"math/bits"
 	"slices"
 	"strings"
@@ -126,7 +125,7 @@ func (p *Parser) pop(in *wasm.Instr) {
 	old, isOld := strings.CutSuffix(p.word(), ".pop")
 	switch p.next(); {
 	case isOld:
-		in.A = uint32(valueTypes[old])
+		in.A = uint32(valueTypes.Of(old))
 	case p.tok.Kind == Word && p.word() == "unreachable":
 		p.fail(diag.MisplacedPop, p.tok.Span(), "a `pop` names the type of a value, and is never unreachable")
 	default:
@@ -192,7 +191,7 @@ func (p *Parser) local() uint32 {
 		}
 		return n
 	}
-	n, ok := p.members[NameOf(p.word())]
+	n, ok := p.members.Of(NameOf(p.word()))
 	if !ok {
 		return uint32(p.index(wasm.LocalSpace)) // reported with the other undefined names
 	}
@@ -207,23 +206,36 @@ func (p *Parser) label() uint32 {
 	if p.note(wasm.LabelSpace, 0); p.tok.Kind != ID {
 		return uint32(p.number(parseUnsigned, 32, "a label"))
 	}
-	depth, ok := p.labels[NameOf(p.word())]
+	depth, ok := p.depthOf(NameOf(p.word()))
 	if !ok && p.draft != nil {
 		p.next()
 		return uint32(wasm.Unresolved)
 	}
 	if !ok {
 		problem := p.report(diag.UndefinedName, p.tok.Span(), "no enclosing block has the label %s", excerpt(p.word()))
-		if meant := diag.Nearest(NameOf(p.word()), maps.Keys(p.labels)); len(meant) > 2 && IsPlainName(meant) {
+		if meant := diag.Nearest(NameOf(p.word()), p.openLabels); len(meant) > 2 && IsPlainName(meant) {
 			problem.Suggest("$" + meant)
 		}
 		panic(bailout{})
 	}
 	p.next()
-	return uint32(p.depth - depth)
+	return uint32(p.depth) - uint32(depth)
 }
 
-func (p *Parser) extra(words ...uint32) { p.f.Body.Extra = append(p.f.Body.Extra, words...) }
+func (p *Parser) depthOf(label string) (depth int32, open bool) {
+	depth, _ = p.labels.Of(label)
+	return depth, depth > 0
+}
+
+func (p *Parser) openLabels(yield func(string) bool) {
+	for label := range p.labels.All {
+		if _, open := p.depthOf(label); open && !yield(label) {
+			return
+		}
+	}
+}
+
+func (p *Parser) extra(list ...uint32) { p.f.Body.Extra = append(p.f.Body.Extra, list...) }
 
 // list makes what read adds to Extra the list of in.
 func (p *Parser) list(in *wasm.Instr, read func()) {

@@ -45,7 +45,8 @@ func (p *Parser) emptyImports() {
 
 // imported reads what an import declares.
 func (p *Parser) imported(from *wasm.Import, opener wasm.Span) {
-	p.decl, p.members = len(p.f.Decls), emptied(p.members)
+	p.decl = len(p.f.Decls)
+	p.members.Reset()
 	p.markSpan(p.decl, wasm.ImportPart, 0, opener)
 	p.declare(p.externalKind()).Import = from
 	p.name()

@@ -3,9 +3,11 @@ package syntax
 import (
 	"math/bits"
 	"strings"
+	"unicode/utf8"
 
 	"wattle/analysis/diag"
 	"wattle/analysis/wasm"
+	"wattle/analysis/words"
 )
 
 // TokenKind classifies a token.
@@ -173,7 +175,7 @@ var byteClass = func() (class [256]uint8) {
 func IsPlainName(name string) bool { return name != "" && skipID(name, 0) == len(name) }
 
 func skipID(text string, pos int) int {
-	for pos < len(text) && byteClass[text[pos]] == idByte {
+	for uint(pos) < uint(len(text)) && byteClass[text[pos]] == idByte {
 		pos++
 	}
 	return pos
@@ -181,23 +183,26 @@ func skipID(text string, pos int) int {
 
 const everyByte = 0x0101010101010101
 
-func load64(text string, pos int) uint64 {
-	b := text[pos : pos+8]
-	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-		uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+// firstBelow sets the top bit of the first of eight bytes that is less than c. It may set those of later bytes too.
+func firstBelow(eight uint64, c byte) uint64 {
+	return (eight - uint64(c)*everyByte) &^ eight & (0x80 * everyByte)
 }
 
-// skipSpace goes eight bytes at a time, since indentation is most of a compiler dump.
+// firstOf is firstBelow for a byte that equals c.
+func firstOf(eight uint64, c byte) uint64 { return firstBelow(eight^uint64(c)*everyByte, 1) }
+
 func skipSpace(text string, pos int) int {
 	for pos < len(text) && byteClass[text[pos]] == spaceByte {
-		pos++
-		for pos+8 <= len(text) {
-			others := load64(text, pos) ^ ' '*everyByte
-			if others != 0 {
-				pos += bits.TrailingZeros64(others) / 8
-				break
-			}
-			pos += 8
+		pos = skipIndentation(text, pos+1)
+	}
+	return pos
+}
+
+// skipIndentation goes eight spaces at a time, since they are most of a compiler dump. It may leave the last few.
+func skipIndentation(text string, pos int) int {
+	for ; pos+8 <= len(text); pos += 8 {
+		if others := words.Load(text, pos) ^ ' '*everyByte; others != 0 {
+			return pos + bits.TrailingZeros64(others)>>3
 		}
 	}
 	return pos
@@ -206,41 +211,46 @@ func skipSpace(text string, pos int) int {
 // scan reads the token after the current one. To it, an annotation is ordinary tokens.
 func (l *lexer) scan() {
 	text, pos := l.text, l.tok.End
-	for {
-		if pos = skipSpace(text, pos); pos == len(text) {
-			l.tok = Token{EOF, pos, pos, pos}
-			return
-		}
-		switch c := text[pos]; {
-		case byteClass[c] == idByte:
-			l.tok = Token{Word, pos, skipID(text, pos+1), pos}
+	if uint(pos) < uint(len(text)) && text[pos] == ' ' {
+		pos++
+	}
+	for uint(pos) < uint(len(text)) {
+		switch c := text[pos]; byteClass[c] {
+		case spaceByte:
+			pos = skipIndentation(text, pos+1)
+			continue
+		case idByte:
+			end := skipID(text, pos+1)
+			l.tok = Token{Word, pos, end, pos}
 			if c == '$' {
 				l.tok.Kind = ID
 			}
-			if end := l.tok.End; end < len(text) && byteClass[text[end]] == reservedByte || c == '$' && end == pos+1 {
+			if end < len(text) && byteClass[text[end]] == reservedByte || c == '$' && end == pos+1 {
 				l.scanIrregular(pos)
 			}
-		case c == ')':
-			l.tok = Token{Close, pos, pos + 1, pos}
-		case c == '(' && !strings.HasPrefix(text[pos:], "(;"):
-			l.scanOpen(pos)
-		case c == '(':
-			end, closed := l.blockComment(pos)
-			if closed {
+		case parenByte:
+			if c == ')' {
+				l.tok = Token{Close, pos, pos + 1, pos}
+			} else if !strings.HasPrefix(text[pos:], "(;") {
+				l.scanOpen(pos)
+			} else if end, closed := l.blockComment(pos); closed {
 				pos = end
 				continue
+			} else {
+				l.bad(pos, end, fault{diag.UnclosedComment, span(pos, pos+2), "this comment is never closed; end it with ;)"})
 			}
-			l.bad(pos, end, fault{diag.UnclosedComment, span(pos, pos+2), "this comment is never closed; end it with ;)"})
-		case strings.HasPrefix(text[pos:], ";;"):
-			pos = l.lineComment(pos)
-			continue
-		case byteClass[c] == reservedByte:
+		case reservedByte:
+			if strings.HasPrefix(text[pos:], ";;") {
+				pos = l.lineComment(pos)
+				continue
+			}
 			l.scanIrregular(pos)
 		default:
 			l.scanIllegal(pos)
 		}
 		return
 	}
+	l.tok = Token{EOF, pos, pos, pos}
 }
 
 func (l *lexer) scanOpen(pos int) {
@@ -286,7 +296,7 @@ func (l *lexer) scanIrregular(start int) {
 		if l.tok.Kind = ID; l.trivia != nil && !l.inAnnotation {
 			once(&l.trivia.emptyNames, start, pos)
 		}
-	case quoteStart == start+1 && quoteEnd == pos && isQuotedName(word[1:]), IsPlainName(word[1:]):
+	case quoteStart == start+1 && quoteEnd == pos && utf8.ValidString(Unquote(word[1:])), IsPlainName(word[1:]):
 		l.tok.Kind = ID
 	}
 }
@@ -304,7 +314,8 @@ func (l *lexer) bad(start, end int, f fault) { l.tok, l.fault = Token{Bad, start
 // Tokens yields the tokens in a range of text.
 func Tokens(text string, within wasm.Span) func(yield func(Token) bool) {
 	return func(yield func(Token) bool) {
-		for l := newLexer(text[:within.End], int(within.Start)); l.tok.Kind != EOF && yield(l.tok); {
+		l := newLexer(text[:within.End], int(within.Start)) // as the loop's own variable, it would be copied for each token
+		for l.tok.Kind != EOF && yield(l.tok) {
 			l.next()
 		}
 	}

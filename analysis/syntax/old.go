@@ -66,7 +66,7 @@ func modernName(word string) (string, bool) {
 		return modern, true
 	}
 	if t, isPop := strings.CutSuffix(word, ".pop"); isPop {
-		return "pop " + t, valueTypes[t] != wasm.Void
+		return "pop " + t, valueTypes.Of(t) != wasm.Void
 	}
 	if !looksLikeInstruction(strings.Replace(word, ":", "", 1)) {
 		return "", false
@@ -97,5 +97,5 @@ func (p *Parser) oldType() (wasm.Type, bool) {
 	if ok {
 		p.respell(diag.OldSpelling, p.tok.Span(), modern, "`%s` is an old name; write `%s`", p.word(), modern)
 	}
-	return valueTypes[modern], ok
+	return valueTypes.Of(modern), ok
 }

@@ -7,6 +7,7 @@ import (
 	"wattle/analysis/diag"
 	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
+	"wattle/analysis/words"
 )
 
 // Parser parses chunks one after another, reusing its memory.
@@ -15,10 +16,10 @@ type Parser struct {
 	f        Field // its lists are scratch space until finish copies them
 	inHeader bool
 	frames   []frame
-	labels   map[string]int // the depth of the innermost block with each name
-	depth    int            // of blocks
-	members  map[string]int // parameters and locals, or fields, by name
-	params   int            // how many the function has, or -1 if only its type knows
+	labels   words.Names // the depth of the innermost block with each name
+	depth    int         // of blocks
+	members  words.Names // parameters and locals, or fields, by name
+	params   int         // how many the function has, or -1 if only its type knows
 	types    []wasm.Type
 	decl     int // the declaration being read
 	rare     Rare
@@ -29,6 +30,7 @@ type Parser struct {
 	seen     int    // how many annotations have been dealt with
 	learnt   progress
 	slabs    slabs
+	inner    *Parser // for the inside of annotations
 }
 
 // slabs hold what most fields have.
@@ -62,29 +64,21 @@ func (p *Parser) reset(text string) {
 	old := &p.f
 	p.f = Field{
 		Text: text, Decls: old.Decls[:0], Refs: old.Refs[:0], Signatures: old.Signatures[:0], Marks: old.Marks[:0],
-		Body: old.Body,
+		Body: old.Body, Rare: &p.rare,
 	}
 	p.f.Body.Reset()
 	p.rare, p.between, p.seen, p.decl = Rare{}, trivia{annotations: p.between.annotations[:0]}, 0, 0
 	p.learnt = progress{trivia: &p.between}
 	p.lexer = lexer{text: text, progress: &p.learnt}
 	p.seek(0)
-	p.inHeader, p.frames, p.depth, p.params = true, p.frames[:0], 0, 0
-	p.labels, p.members, p.exacts = emptied(p.labels), emptied(p.members), 0
-}
-
-// emptied drops a large map, because clearing costs its capacity each time.
-func emptied(m map[string]int) map[string]int {
-	if m == nil || len(m) > 64 {
-		return map[string]int{}
-	}
-	clear(m)
-	return m
+	p.inHeader, p.frames, p.depth, p.params, p.exacts = true, p.frames[:0], 0, 0, 0
+	p.labels.Reset()
+	p.members.Reset()
 }
 
 func (p *Parser) finish() *Field {
 	p.endHeader()
-	p.f.Annotated = len(p.between.annotations) > 0
+	p.f.Annotated, p.f.Foreign = len(p.between.annotations) > 0, p.f.Foreign || p.seen < len(p.between.annotations)
 	if p.f.Uses&wasm.ExactTypes != 0 {
 		p.noteExactCasts()
 	}
@@ -99,8 +93,8 @@ func (p *Parser) finish() *Field {
 		Extra: append([]uint32(nil), body.Extra...), Notes: append([]wasm.Note(nil), body.Notes...),
 	}
 	p.rare.Directives, f.Rare = p.between.directives, nothingRare
-	if r := p.rare; len(r.Flaws)+len(r.Customs)+len(r.Directives) > 0 || !r.Profile.Empty() {
-		f.Rare = new(r)
+	if r := &p.rare; len(r.Problems)+len(r.Flaws)+len(r.Customs)+len(r.Directives) > 0 || !r.Profile.Empty() || f.Kind == ModuleKind {
+		f.Rare = new(*r)
 	}
 	if !p.rare.Profile.Empty() {
 		f.Uses &^= wasm.Dialects | wasm.ExactTypes | wasm.InferredTypes
@@ -258,16 +252,17 @@ func (p *Parser) overflow(negative bool, size int) {
 
 // index reads a name or a number that refers to an entry of space.
 func (p *Parser) index(space wasm.Space) wasm.Index {
-	ref := Ref{Span: p.tok.Span(), Space: space}
+	at, form, value := p.tok.Span(), ByName, uint32(0)
 	switch {
 	case p.tok.Kind == ID:
+		value = uint32(words.HashOf(NameOf(p.word())))
 		p.next()
 	case p.atNumber():
-		ref.Form, ref.Value = ByNumber, uint32(p.number(parseUnsigned, 32, "an index"))
+		form, value = ByNumber, uint32(p.number(parseUnsigned, 32, "an index"))
 	default:
 		p.expected("the name or index of the " + space.String())
 	}
-	return p.refer(ref)
+	return p.refer(Ref{at, value, space, form})
 }
 
 // optionalIndex reads an index that defaults to 0. An error about that default points at owner.

@@ -104,7 +104,7 @@ func looksLikeInstruction(word string) bool {
 
 func (p *Parser) unknownInstruction() {
 	word, at := p.word(), span(p.tok.word, p.tok.End)
-	_, isType := valueTypes[word]
+	_, isType := valueTypes.Find(word)
 	switch {
 	case word == "local" || word == "param" || word == "result":
 		p.fail(diag.UnexpectedToken, p.tok.Span(), "(%s ...) must come before the first instruction", word)

@@ -279,8 +279,8 @@ func (p *scriptParser) constant(isPattern bool) Constant {
 	op, _ := wasm.Lookup(keyword)
 	switch ahead := p.lexer; {
 	case isReference:
-		if ahead.next(); keyword == "ref.null" && ahead.tok.Kind == Word && heapTypes[ahead.word()] != wasm.Void {
-			t = heapTypes[ahead.word()].OrNull()
+		if ahead.next(); keyword == "ref.null" && ahead.tok.Kind == Word && heapTypes.Of(ahead.word()) != wasm.Void {
+			t = heapTypes.Of(ahead.word()).OrNull()
 		}
 		p.skipGroup()
 	case !strings.HasSuffix(keyword, ".const") || op == 0:

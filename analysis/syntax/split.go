@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wattle/analysis/wasm"
+	"wattle/analysis/words"
 )
 
 // Cut is the end of a chunk, and what that decision rests on.
@@ -62,6 +63,10 @@ func (s *Splitter) chunkEnd(start int) int {
 // startsChunk decides for a parenthesis after a complete field. What can only
 // stand inside a field was cut off by a parenthesis too many, and stays with it.
 func (s *Splitter) startsChunk(kind Kind) bool {
+	if kind != UnknownKind {
+		// As a field, a clause is an error either way, so layout may decide. But an import may have no items.
+		return kind == ImportKind || lineEnd(s.text[:s.tok.Start], s.prevEnd) < s.tok.Start || !s.isClause(kind)
+	}
 	word := s.word()
 	if _, isInstr := wasm.Lookup(word); isInstr {
 		return false
@@ -70,8 +75,7 @@ func (s *Splitter) startsChunk(kind Kind) bool {
 	case "param", "result", "local", "field", "mut", "ref", "sub", "struct", "array", "then", "do", "item", "offset", "shared", "cont", "descriptor", "describes", "exact", "pagesize":
 		return false
 	}
-	// As a field, such a clause is an error either way, so layout may decide. But an import may have no items.
-	return kind == ImportKind || !s.isClause(kind) || strings.ContainsAny(s.text[s.prevEnd:s.tok.Start], "\r\n")
+	return true
 }
 
 // isClause tells a type use, an inline import or an inline export from the field with the same keyword.
@@ -150,7 +154,7 @@ func (s *Splitter) skipGroup(outer Kind) (end int, closed bool) {
 			}
 			pos, depth = s.tok.End, depth+s.tok.Nesting()
 		}
-		s.farthest = max(s.farthest, pos+wordProbe)
+		s.farthest = max(s.farthest, pos+wordProbe+1)
 	}
 	s.farthest = len(text)
 	return earlierField(text, opener, nested, len(text)), false
@@ -160,22 +164,38 @@ const wordProbe = len("export.")
 
 // cannotStartField passes over most folded instructions without reading a token.
 func cannotStartField(text string, pos int) bool {
-	for i := pos; i < min(pos+wordProbe, len(text)); i++ {
+	if pos+wordProbe >= len(text) || byteClass[text[pos]] != idByte || text[pos] == '@' {
+		return false
+	}
+	first := words.Load(text, pos)
+	if !fieldPrefixes[prefixOf(first)] {
+		return true
+	}
+	for i := pos; i < pos+wordProbe; i++ {
 		if c := text[i]; c < 'a' || c > 'z' {
-			return byteClass[c] == idByte && c != '@'
+			return byteClass[c] == idByte
 		}
 	}
-	return pos+wordProbe <= len(text)
+	return true
 }
+
+// fieldPrefixes marks how the keywords of fields start, and the items of an import.
+var fieldPrefixes = func() (marked [1 << 10]bool) {
+	for _, keyword := range append([]string{"item"}, fieldKeywords[1:]...) {
+		marked[prefixOf(words.Load(keyword+"     ", 0))] = true
+	}
+	return marked
+}()
+
+// prefixOf hashes the first three of eight bytes.
+func prefixOf(eight uint64) uint32 { return uint32(eight) << 8 * 0x9E3779B1 >> 22 }
 
 // skipToDelimiter finds the next parenthesis, quote or semicolon, eight bytes at a time.
 func skipToDelimiter(text string, pos int) int {
 	for ; pos+8 <= len(text); pos += 8 {
-		w := load64(text, pos)
-		paren, quote, semicolon := w&^everyByte^'('*everyByte, w^'"'*everyByte, w^';'*everyByte
-		zeros := (paren-everyByte)&^paren | (quote-everyByte)&^quote | (semicolon-everyByte)&^semicolon
-		if zeros &= 0x80 * everyByte; zeros != 0 {
-			return pos + bits.TrailingZeros64(zeros)/8
+		w := words.Load(text, pos)
+		if found := firstOf(w|everyByte, ')') | firstOf(w, '"') | firstOf(w, ';'); found != 0 {
+			return pos + bits.TrailingZeros64(found)>>3
 		}
 	}
 	for pos < len(text) && strings.IndexByte(`()";`, text[pos]) < 0 {

@@ -3,33 +3,49 @@ package syntax
 import (
 	"cmp"
 	"fmt"
+	"math/bits"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"wattle/analysis/diag"
 	"wattle/analysis/wasm"
+	"wattle/analysis/words"
 )
 
-var plainInString = func() (plain [256]bool) {
-	for c := range plain {
-		plain[c] = c >= ' ' && c != 0x7F && c != '"' && c != '\\'
+// skipPlain passes over the bytes of a string that stand for themselves.
+func skipPlain(text string, pos int) int {
+	for ; pos+8 <= len(text); pos += 8 {
+		w := words.Load(text, pos)
+		if found := firstBelow(w, ' ') | firstOf(w, '"') | firstOf(w, '\\') | firstOf(w, 0x7F); found != 0 {
+			return pos + bits.TrailingZeros64(found)>>3
+		}
 	}
-	return plain
-}()
+	for pos < len(text) && text[pos] >= ' ' && text[pos] != '"' && text[pos] != '\\' && text[pos] != 0x7F {
+		pos++
+	}
+	return pos
+}
+
+// isByteEscape reports whether a backslash and two hexadecimal digits are at pos. Runs of them fill data segments.
+func isByteEscape(text string, pos int) bool {
+	return pos+2 < len(text) && text[pos] == '\\' && digitValue[text[pos+1]]|digitValue[text[pos+2]] < 16
+}
 
 // scanString returns the end of the string at start. One with no closing quote ends with its line.
 func scanString(text string, start int) (end int, first *fault) {
 	pos := start + 1
 	for {
-		for pos < len(text) && plainInString[text[pos]] {
-			pos++
-		}
+		pos = skipPlain(text, pos)
 		switch {
 		case pos == len(text) || text[pos] == '\n' || text[pos] == '\r':
 			return pos, &fault{diag.UnclosedString, span(start, pos), "this string has no closing quote on its line"}
 		case text[pos] == '"':
 			return pos + 1, first
+		case isByteEscape(text, pos):
+			for pos += 3; isByteEscape(text, pos); {
+				pos += 3
+			}
 		case text[pos] == '\\':
 			_, _, size := escape(text[pos:])
 			if size == 0 && first == nil {
@@ -49,7 +65,7 @@ func scanString(text string, start int) (end int, first *fault) {
 
 // escape reads the escape at the start of s. Its size is 0 if it is invalid.
 func escape(s string) (value rune, isByte bool, size int) {
-	if len(s) > 2 && digitValue[s[1]]|digitValue[s[2]] < 16 {
+	if isByteEscape(s, 0) {
 		return rune(digitValue[s[1]]<<4 | digitValue[s[2]]), true, 3
 	}
 	if strings.HasPrefix(s, `\u{`) {
@@ -81,9 +97,7 @@ func Unquote(token string) string {
 func unquoteInto(out *strings.Builder, s string) {
 	for i := 0; i < len(s); {
 		plain := i
-		for i < len(s) && plainInString[s[i]] {
-			i++
-		}
+		i = skipPlain(s, i)
 		out.WriteString(s[plain:i])
 		for i < len(s) && s[i] == '\\' {
 			value, isByte, size := escape(s[i:])
@@ -132,7 +146,7 @@ func NameOf(id string) string {
 func isASCII(text string) bool {
 	var seen uint64
 	for ; len(text) >= 32; text = text[32:] {
-		seen |= load64(text, 0) | load64(text, 8) | load64(text, 16) | load64(text, 24)
+		seen |= words.Load(text, 0) | words.Load(text, 8) | words.Load(text, 16) | words.Load(text, 24)
 	}
 	for n := range len(text) {
 		seen |= uint64(text[n])

@@ -102,7 +102,7 @@ func (p *Parser) compositeType(def *wasm.TypeDef) {
 // bareField reads a field that is only a type, as Binaryen allows.
 func (p *Parser) bareField(read func()) {
 	start := p.tok.Start
-	if !p.atOpen("mut") && !p.atRefType() && (p.tok.Kind != Word || valueTypes[p.word()] == wasm.Void) {
+	if !p.atOpen("mut") && !p.atRefType() && (p.tok.Kind != Word || valueTypes.Of(p.word()) == wasm.Void) {
 		p.expected("`(field` or `)`")
 	}
 	read()

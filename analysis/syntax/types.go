@@ -3,19 +3,19 @@ package syntax
 import (
 	"wattle/analysis/diag"
 	"wattle/analysis/wasm"
+	"wattle/analysis/words"
 )
 
 // valueTypes and heapTypes map keywords to types.
-var valueTypes, heapTypes = func() (values, heaps map[string]wasm.Type) {
-	values, heaps = map[string]wasm.Type{}, map[string]wasm.Type{}
+var valueTypes, heapTypes = func() (values, heaps *words.Keywords[wasm.Type]) {
+	values, heaps = words.NewKeywords[wasm.Type](len(wasm.Builtins)), words.NewKeywords[wasm.Type](len(wasm.Builtins))
 	for _, builtin := range wasm.Builtins {
-		if builtin.Type.IsRef() {
-			values[builtin.Shorthand], heaps[builtin.Name] = builtin.Type.OrNull(), builtin.Type
-		} else {
-			values[builtin.Name] = builtin.Type
+		if !builtin.Type.IsRef() {
+			values.Add(builtin.Name, builtin.Type)
+		} else if heaps.Add(builtin.Name, builtin.Type); builtin.Shorthand != "" {
+			values.Add(builtin.Shorthand, builtin.Type.OrNull())
 		}
 	}
-	delete(values, "")
 	return values, heaps
 }()
 
@@ -38,7 +38,7 @@ func (p *Parser) heapType() (heap wasm.Type) {
 }
 
 func (p *Parser) abstractHeap() wasm.Type {
-	heap, ok := heapTypes[p.word()]
+	heap, ok := heapTypes.Find(p.word())
 	if !ok || p.tok.Kind != Word {
 		p.expected("a heap type, such as `func`, `any` or a type's name")
 	}
@@ -47,7 +47,7 @@ func (p *Parser) abstractHeap() wasm.Type {
 }
 
 func (p *Parser) atRefType() bool {
-	return p.atOpen("ref") || p.atOpen("shared") || p.tok.Kind == Word && (valueTypes[p.word()].IsRef() || oldTypes[p.word()] != "")
+	return p.atOpen("ref") || p.atOpen("shared") || p.tok.Kind == Word && (valueTypes.Of(p.word()).IsRef() || oldTypes[p.word()] != "")
 }
 
 func (p *Parser) refType() wasm.Type {
@@ -67,7 +67,7 @@ func (p *Parser) storageType(packed bool) wasm.Type {
 		return heap.WithNull(nullable)
 	}
 	if p.open("shared") {
-		t := valueTypes[p.word()]
+		t := valueTypes.Of(p.word())
 		if !t.IsRef() || p.tok.Kind != Word {
 			p.expected("a reference type, such as `anyref`")
 		}
@@ -76,7 +76,7 @@ func (p *Parser) storageType(packed bool) wasm.Type {
 		p.f.Uses |= t.WithShared(true).Features()
 		return t.WithShared(true)
 	}
-	t, ok := valueTypes[p.word()]
+	t, ok := valueTypes.Find(p.word())
 	if !ok {
 		t, ok = p.oldType()
 	}
@@ -145,19 +145,19 @@ func (p *Parser) clauses(keyword string, n int, member func(wasm.Name)) {
 
 func (p *Parser) declareMember(keyword, name string, n int, at wasm.Span) {
 	// The parameter names of a type field bind nothing, and may repeat.
-	if first, taken := p.members[name]; taken && name != "" && (p.f.Kind != TypeKind || keyword == "field") {
-		earlier, _ := p.f.Find(p.decl, wasm.MemberNamePart, uint32(first))
+	if first := p.members.Add(name, words.HashOf(name), int32(n)); int(*first) != n && name != "" && (p.f.Kind != TypeKind || keyword == "field") {
+		earlier, _ := p.f.Find(p.decl, wasm.MemberNamePart, uint32(*first))
 		p.report(diag.DuplicateName, at, "%s is declared twice", excerpt(at.In(p.text))).
 			Note(wasm.Owner{}.At(earlier), "first declared here")
 	} else {
-		p.members[name] = n
+		*first = int32(n)
 	}
 	p.markSpan(p.decl, wasm.MemberNamePart, n, at)
 }
 
 // variable reads a parameter or local, and keeps its name.
 func (p *Parser) variable(name wasm.Name, isLocal bool) (t wasm.Type) {
-	if name.Text+name.Alias != "" && p.f.Kind != TypeKind && p.decl == 0 && p.main().Space == wasm.FuncSpace {
+	if (name.Text != "" || name.Alias != "") && p.f.Kind != TypeKind && p.decl == 0 && p.main().Space == wasm.FuncSpace {
 		p.f.Body.Names = append(p.f.Body.Names, name)
 	}
 	start := p.tok.Start

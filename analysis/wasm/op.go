@@ -1,32 +1,32 @@
 package wasm
 
 import (
-	"slices"
 	"strings"
+
+	"wattle/analysis/words"
 )
 
 // Op is an instruction's row in the table.
 type Op uint16
 
-// Info is a row of the instruction table.
+// Info is a row of the instruction table. What every loop over code reads comes first, in one cache line.
 type Info struct {
-	Name string
-	Code uint32 // a prefix byte, if any, is in bits 16 to 23
 	Immediates
-	Signature string // in type keywords, unless the validator has a rule for it
-	Effects   Effects
-	Feature   Features
-	Doc       string
-
+	Effects Effects
+	// Fixed says that Params and Results, read from Signature, are the whole typing rule.
+	Fixed bool
 	// Like is the instruction whose typing rule and meaning this one shares, as
 	// struct.atomic.get does those of struct.get. It is often the instruction itself.
 	Like Op
 	// OnArray is the form of a load or store that takes an array for its memory, or 0.
-	OnArray Op
-
-	// Fixed says that Params and Results, read from Signature, are the whole typing rule.
-	Fixed           bool
+	OnArray         Op
+	Code            uint32 // a prefix byte, if any, is in bits 16 to 23
+	Feature         Features
 	Params, Results []Type
+
+	Name      string
+	Signature string // in type keywords, unless the validator has a rule for it
+	Doc       string
 }
 
 // Immediates describes what follows an instruction's name or opcode.
@@ -129,52 +129,60 @@ type variant struct {
 	doc     string
 }
 
-var table, byName = buildTable(slices.Concat(ruledRows[:], storageRows, numericRows, vectorRows, atomicRows, proposalRows), variants)
+var (
+	table  = buildTable(ruledRows[:], storageRows, numericRows, vectorRows, atomicRows, proposalRows)
+	byName = func() *words.Keywords[Op] {
+		ops := words.NewKeywords[Op](len(table))
+		for op := range Ops {
+			ops.Add(op.String(), op)
+		}
+		return ops
+	}()
+)
 
-func buildTable(rows []row, variants []variant) ([]Info, *names) {
-	const room = 128
-	infos, ops := make([]Info, 0, len(rows)+room), new(names)
-	add := func(info Info) Op {
-		op := Op(len(infos))
-		if slot := &ops[ops.slot(info.Name)]; slot.name == "" {
-			slot.name, slot.op = info.Name, op
+// Named returns the instruction with a name that is known to be in the table.
+func Named(name string) Op { return byName.Of(name) }
+
+// Lookup finds an instruction by its name.
+func Lookup(name string) (Op, bool) { return byName.Find(name) }
+
+func buildTable(lists ...[]row) []Info {
+	const room = 768
+	infos, signatures := make([]Info, 0, room), make(map[string][2][]Type, room/8)
+	for _, rows := range lists {
+		for i := range rows {
+			r, op := &rows[i], Op(len(infos))
+			infos = append(infos, Info{
+				Name: r.name, Code: r.code, Immediates: r.imm, Signature: r.signature,
+				Effects: r.effects, Feature: r.feature, Doc: r.doc, Like: op, Fixed: int(op) >= len(ruledRows),
+			})
+			info := &infos[op]
+			if info.Ordered = info.Ordered || r.feature == Threads && !strings.HasPrefix(r.name, "memory."); info.Fixed {
+				types, known := signatures[r.signature]
+				if params, results, _ := strings.Cut(r.signature, "->"); !known {
+					types = [2][]Type{signatureTypes(params), signatureTypes(results)}
+					signatures[r.signature] = types
+				}
+				info.Params, info.Results = types[0], types[1]
+			}
 		}
-		infos = append(infos, info)
-		return op
 	}
-	signatures := map[string][]Type{}
-	typesOf := func(list string) []Type {
-		if _, known := signatures[list]; !known {
-			signatures[list] = signatureTypes(list)
-		}
-		return signatures[list]
-	}
-	for i, r := range rows {
-		info := Info{
-			Name: r.name, Code: r.code, Immediates: r.imm, Signature: r.signature,
-			Effects: r.effects, Feature: r.feature, Doc: r.doc, Like: Op(i), Fixed: i >= len(ruledRows),
-		}
-		if info.Ordered = info.Ordered || r.feature == Threads && !strings.HasPrefix(r.name, "memory."); info.Fixed {
-			params, results, _ := strings.Cut(r.signature, "->")
-			info.Params, info.Results = typesOf(params), typesOf(results)
-		}
-		add(info)
-	}
+	rows := len(infos)
 	for _, v := range variants {
 		info := infos[v.like]
 		info.Name, info.Code, info.Feature, info.Doc = v.name, v.code, info.Feature|v.feature, v.doc
 		if strings.Contains(v.name, ".atomic.") {
 			info.Ordered, info.Effects = true, info.Effects&^Constant|Writes
 		}
-		add(info)
+		infos = append(infos, info)
 	}
 	for i := range rows {
 		if info := infos[i]; info.Form == MemoryForm && info.Feature != Threads && info.Lanes == 0 {
 			info.A, info.Feature, info.Like = TypeSpace, info.Feature|Multibyte, Op(len(infos))
-			infos[i].OnArray = add(info)
+			infos[i].OnArray, infos = info.Like, append(infos, info)
 		}
 	}
-	return infos, ops
+	return infos
 }
 
 func signatureTypes(list string) (types []Type) {

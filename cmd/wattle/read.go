@@ -7,8 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"wattle/analysis/document"
 )
@@ -32,7 +35,7 @@ func read(path string) (data []byte, err error) {
 			return nil, document.ErrTooLarge
 		} else if err == nil && info.Mode().IsRegular() {
 			expectInput(info.Size())
-			return os.ReadFile(path)
+			return readRegular(path, info.Size())
 		}
 		if from, err = os.Open(path); err != nil { // a pipe or a device, which may have no end
 			return nil, err
@@ -42,6 +45,32 @@ func read(path string) (data []byte, err error) {
 	expectInput(0)
 	if data, err = io.ReadAll(io.LimitReader(from, document.MaxSize+1)); len(data) > document.MaxSize {
 		return nil, document.ErrTooLarge
+	}
+	return data, err
+}
+
+// readRegular reads a large file on every core. Most of that time goes to getting the memory for it.
+func readRegular(path string, size int64) ([]byte, error) {
+	const piece = 1 << 20
+	if size <= piece {
+		return os.ReadFile(path)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	data, share := make([]byte, size), size/int64(runtime.GOMAXPROCS(0))+1
+	var reads errgroup.Group
+	for start := int64(0); start < size; start += share {
+		reads.Go(func() error {
+			_, err := f.ReadAt(data[start:min(start+share, size)], start)
+			return err
+		})
+	}
+	err = reads.Wait()
+	if more, _ := f.ReadAt(make([]byte, 1), size); more > 0 || errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("%s changed while it was being read", path)
 	}
 	return data, err
 }

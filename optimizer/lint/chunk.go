@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"wattle/analysis/diag"
-	"wattle/analysis/document"
 	"wattle/analysis/snapshot"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
@@ -30,7 +29,8 @@ func cacheOf(s *snapshot.Snapshot) cache {
 // linter reads chunks one after another, reusing its memory. Most lints take the
 // code as it was parsed, since resolving every index would cost more than they do.
 type linter struct {
-	document.Chunk
+	*syntax.Field
+	Index    int // of its chunk
 	snapshot *snapshot.Snapshot
 	enabled  set
 	owner    wasm.Owner
@@ -42,14 +42,17 @@ type linter struct {
 }
 
 // run finds nothing in a chunk with an error, so that the error stands alone.
-func (l *linter) run(ctx context.Context, s *snapshot.Snapshot, cache cache, chunk document.Chunk, enabled set) []finding {
-	if known := cache[chunk.Index].Load(); known != nil && known.field == chunk.Field && known.enabled == enabled {
+func (l *linter) run(ctx context.Context, s *snapshot.Snapshot, cache cache, chunk int, f *syntax.Field, enabled set) []finding {
+	if f.Kind != syntax.FuncKind && f.ASCII && chunk > 0 {
+		return nil // no lint reads it, and such chunks are most
+	}
+	if known := cache[chunk].Load(); known != nil && known.field == f && known.enabled == enabled {
 		return known.findings
 	}
-	l.Chunk, l.snapshot, l.enabled, l.findings = chunk, s, enabled, nil
-	if !chunk.Broken() {
+	l.Field, l.Index, l.snapshot, l.enabled, l.findings = f, chunk, s, enabled, nil
+	if !f.Broken() {
 		l.text()
-		if owner, hasCode := s.Header().CodeOwner(chunk.Index, chunk.Field); hasCode && owner.Space == wasm.FuncSpace {
+		if owner, hasCode := s.Header().CodeOwner(chunk, f); hasCode && owner.Space == wasm.FuncSpace {
 			l.owner = owner
 			l.function(ctx)
 		}
@@ -58,7 +61,7 @@ func (l *linter) run(ctx context.Context, s *snapshot.Snapshot, cache cache, chu
 		l.findings = nil
 	}
 	if ctx.Err() == nil {
-		cache[chunk.Index].Store(&cached{chunk.Field, enabled, l.findings})
+		cache[chunk].Store(&cached{f, enabled, l.findings})
 	}
 	return l.findings
 }

@@ -1,10 +1,7 @@
 package lint
 
 import (
-	"strings"
-
 	"wattle/analysis/diag"
-	"wattle/analysis/document"
 	"wattle/analysis/spell"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
@@ -15,9 +12,9 @@ const deprecation = "@deprecated"
 // deprecated finds the uses of each declaration that has that annotation before it, or right after its keyword or name.
 func (m *module) deprecated() {
 	header, messages := m.Header(), map[wasm.Owner]string{}
-	for chunk := range m.Doc.Chunks {
-		if reason, ok := reasonIn(chunk); ok {
-			for _, owner := range header.Owners(chunk.Index, chunk.Field) {
+	for chunk, f := range m.Fields() {
+		if reason, ok := reasonIn(f); ok {
+			for _, owner := range header.Owners(chunk, f) {
 				messages[owner] = spell.Owner(header.Module, owner) + " is deprecated" + reason
 			}
 		}
@@ -41,8 +38,8 @@ func (m *module) deprecated() {
 	}
 }
 
-func reasonIn(chunk document.Chunk) (reason string, ok bool) {
-	if !chunk.Annotated || !strings.Contains(chunk.Text, deprecation) {
+func reasonIn(chunk *syntax.Field) (reason string, ok bool) {
+	if !chunk.Foreign {
 		return "", false
 	}
 	gap := wasm.Span{}

@@ -10,6 +10,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"wattle/analysis/diag"
 	"wattle/analysis/document"
@@ -105,14 +106,18 @@ func File(ctx context.Context, f *file.File, least diag.Severity, optimizers []*
 
 // inChunks runs the lints that read one chunk.
 func inChunks(ctx context.Context, s *snapshot.Snapshot, enabled set) (entries []entry, err error) {
-	chunks := slices.AppendSeq(make([]document.Chunk, 0, s.Doc.Len()), s.Doc.Chunks)
-	found, cache := make([][]finding, len(chunks)), cacheOf(s)
-	err = parallel.For(ctx, len(chunks), func(l *linter, n int) { found[n] = l.run(ctx, s, cache, chunks[n], enabled) })
-	for n := range found {
-		for _, f := range found[n] {
-			entries = append(entries, entry{finding: f, chunk: chunks[n]})
+	fields, cache := s.Fields(), cacheOf(s)
+	var mu sync.Mutex
+	err = parallel.For(ctx, len(fields), func(l *linter, n int) {
+		if found := l.run(ctx, s, cache, n, fields[n], enabled); len(found) > 0 {
+			chunk := s.Doc.Chunk(n)
+			mu.Lock()
+			defer mu.Unlock()
+			for _, f := range found {
+				entries = append(entries, entry{finding: f, chunk: chunk})
+			}
 		}
-	}
+	})
 	return entries, err
 }
 
@@ -143,7 +148,7 @@ func (r *Report) Carry(ctx context.Context, f *file.File) *Report {
 	next.entries = slices.DeleteFunc(next.entries, func(e entry) bool { return !e.whole && edited[e.chunk.Index] })
 	var l linter
 	for index := range edited {
-		for _, found := range l.run(ctx, s, cacheOf(s), at(index), next.enabled()) {
+		for _, found := range l.run(ctx, s, cacheOf(s), index, at(index).Field, next.enabled()) {
 			next.entries = append(next.entries, entry{finding: found, chunk: at(index)})
 		}
 	}

@@ -19,7 +19,7 @@ import (
 // unreachable marks what dce would remove from the function.
 func (l *linter) unreachable(ctx context.Context) {
 	for _, found := range dce.Analyze(ctx, l.asProgram(), program.Assumptions{Only: l.owner}).Explain(l.owner) {
-		l.add(diag.UnreachableCode, spanIn(l.Chunk, l.snapshot.Locate(found.At)), "%s", sentence(found))
+		l.add(diag.UnreachableCode, spanIn(l.snapshot.Doc.Chunk(l.Index), l.snapshot.Locate(found.At)), "%s", sentence(found))
 	}
 }
 
