@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -20,22 +21,17 @@ func verifyIdentity(before, after *program.Program) error {
 	if before.Module == after.Module {
 		return nil
 	}
-	became, was := map[wasm.Index]wasm.Index{}, map[wasm.Index]wasm.Index{}
+	// Each holds one more than a canonical type, or 0.
+	became, was := make([]wasm.Index, len(before.Module.Types)), make([]wasm.Index, len(after.Module.Types))
 	for i := range wasm.Index(len(before.Module.Types)) {
 		if !before.Types.Written(i) || !after.Types.Written(i) {
 			continue
 		}
-		from, to := after.Module.Declaration(i), after.Types.Canonical(i)
+		old, from, to := before.Types.Canonical(i), after.Module.Declaration(i), after.Types.Canonical(i)
 		if int(from) < len(before.Module.Types) {
 			from = before.Types.Canonical(from)
 		}
-		if _, seen := was[to]; !seen {
-			was[to] = from
-		}
-		if _, seen := became[before.Types.Canonical(i)]; !seen {
-			became[before.Types.Canonical(i)] = to
-		}
-		if was[to] != from || became[before.Types.Canonical(i)] != to {
+		if was[to], became[old] = cmp.Or(was[to], from+1), cmp.Or(became[old], to+1); was[to] != from+1 || became[old] != to+1 {
 			return fmt.Errorf("%s has not kept its identity", spell.Owner(before.Module, wasm.TypeOwner(i)))
 		}
 	}
@@ -96,61 +92,54 @@ func misread(meant *program.Program, owner wasm.Owner) error {
 	return fmt.Errorf("%s is not as it should be in the result", spell.Owner(meant.Module, owner))
 }
 
-// comparison maps the indices of two modules to common ones. One store holds the types of both.
+// comparison maps the indices of two modules to common ones.
 type comparison struct {
-	store   *types.Store
-	offset  wasm.Index // of the second module's types
-	numbers *wasm.Numbering
+	meantTypes, readTypes []wasm.Index
+	numbers               *wasm.Numbering
 }
 
-func compare(meant, read *validate.Context) comparison {
-	if meant.Module == read.Module {
-		return comparison{meant.Types, 0, meant.Module.Number()}
+func compare(meant, read *validate.Context) *comparison {
+	c := &comparison{numbers: meant.Module.Number()}
+	if meant.Module != read.Module {
+		c.meantTypes, c.readTypes = types.Identities(meant.Types, read.Types)
+		return c
 	}
-	offset := wasm.Index(len(meant.Module.Types))
-	both := &wasm.Module{Types: slices.Grow(slices.Clip(meant.Module.Types), len(read.Module.Types)), Groups: slices.Clone(meant.Module.Groups)}
-	shift := wasm.Mapper(func(_ wasm.Space, i wasm.Index) wasm.Index { return i + offset })
-	for _, def := range read.Module.Types {
-		both.Types = append(both.Types, shift.TypeDef(def))
+	for i := range meant.Module.Types {
+		c.meantTypes = append(c.meantTypes, meant.Types.Canonical(wasm.Index(i)))
 	}
-	for _, group := range read.Module.Groups {
-		group = slices.Clone(group)
-		for n := range group {
-			group[n] += offset
-		}
-		both.Groups = append(both.Groups, group)
-	}
-	for i, def := range both.Types {
-		if def.Kind == wasm.TupleKind {
-			both.Groups = append(both.Groups, []wasm.Index{wasm.Index(i)})
-		}
-	}
-	return comparison{types.NewStore(both), offset, meant.Module.Number()}
+	c.readTypes = c.meantTypes
+	return c
 }
 
-func (c comparison) read(space wasm.Space, i wasm.Index) wasm.Index {
+func (c *comparison) read(space wasm.Space, i wasm.Index) wasm.Index {
 	if space == wasm.TypeSpace {
-		return c.store.Canonical(i + c.offset)
+		return c.readTypes[i]
 	}
 	return i
 }
 
-func (c comparison) meant(space wasm.Space, i wasm.Index) wasm.Index {
+func (c *comparison) meant(space wasm.Space, i wasm.Index) wasm.Index {
 	if space == wasm.TypeSpace {
-		return c.store.Canonical(i)
+		return c.meantTypes[i]
 	}
 	return c.numbers.Of(space, i)
 }
 
-func (c comparison) sameItem(space wasm.Space, meant, read *wasm.Item) bool {
+func (c *comparison) sameItem(space wasm.Space, meant, read *wasm.Item) bool {
 	a, b := wasm.Mapper(c.meant).Item(space, *meant), wasm.Mapper(c.read).Item(space, *read)
 	return a.Sig == b.Sig && a.Type == b.Type && a.Target == b.Target && a.Limits == b.Limits && a.Mutable == b.Mutable
 }
 
-func (c comparison) sameCode(meant, read *wasm.Body) bool {
+func (c *comparison) sameCode(meant, read *wasm.Body) bool {
 	wasm.Mapper(c.meant).Body(meant)
 	wasm.Mapper(c.read).Body(read)
-	return slices.Equal(meant.Locals, read.Locals) && slices.EqualFunc(meant.Instrs, read.Instrs, func(a, b wasm.Instr) bool {
-		return meant.Same(&a, read, &b)
-	})
+	if !slices.Equal(meant.Locals, read.Locals) || len(meant.Instrs) != len(read.Instrs) {
+		return false
+	}
+	for n := range meant.Instrs {
+		if !meant.Same(&meant.Instrs[n], read, &read.Instrs[n]) {
+			return false
+		}
+	}
+	return true
 }

@@ -54,16 +54,15 @@ type checkWorker struct {
 	codeReader
 	body    wasm.Body
 	checker validate.Checker
-	invalid int // how many bodies have errors
+	space   wasm.Space // that it has got to
+	invalid int        // how many bodies have errors
 }
 
 func (f *File) check(ctx context.Context, options wasm.Options) (*validate.Context, []Diagnostic, error) {
 	checked := validate.NewContext(f.Module, f.Rules(options), f.referenced)
-	var owners []wasm.Owner
+	var ends [wasm.TypeSpace + 1]int // of each space, among all declarations
 	for space := wasm.FuncSpace; space <= wasm.TypeSpace; space++ {
-		for i := range f.Module.Len(space) {
-			owners = append(owners, wasm.Owner{Space: space, Index: wasm.Index(i)})
-		}
+		ends[space] = ends[space-1] + f.Module.Len(space)
 	}
 	var mu sync.Mutex
 	var found []Diagnostic
@@ -72,14 +71,20 @@ func (f *File) check(ctx context.Context, options wasm.Options) (*validate.Conte
 	}
 	uses := f.Uses
 	var locals atomic.Int64
-	err := parallel.For(ctx, len(owners), func(w *checkWorker, n int) {
+	err := parallel.For(ctx, ends[wasm.TypeSpace], func(w *checkWorker, n int) {
 		if locals.Load() > maxTotalLocals {
 			return
 		}
 		known := w.uses
 		w.body.Locals = w.body.Locals[:0]
-		diagnostics := f.checkOne(w, checked, owners[n])
-		if locals.Add(int64(len(w.body.Locals))); len(diagnostics) > 0 || w.uses != known {
+		for n >= ends[w.space] {
+			w.space++
+		}
+		diagnostics := f.checkOne(w, checked, wasm.Owner{Space: w.space, Index: wasm.Index(n - ends[w.space-1])})
+		if len(w.body.Locals) > 0 {
+			locals.Add(int64(len(w.body.Locals)))
+		}
+		if len(diagnostics) > 0 || w.uses != known {
 			mu.Lock()
 			defer mu.Unlock()
 			found, uses = append(found, diagnostics...), uses|w.uses

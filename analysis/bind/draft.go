@@ -10,6 +10,7 @@ func (h *Header) Resolved(chunk int, d *syntax.Draft) *wasm.Body {
 	body := &wasm.Body{}
 	body.Set(&d.Body)
 	h.mapper(chunk, d.Field).Body(body)
+	h.mapper(chunk, d.Field).Locals(body)
 	return body
 }
 

@@ -56,12 +56,18 @@ func (h *Header) Bind(indices *Indices, chunk int, f *syntax.Field) (_ diag.List
 // Lower puts a field's code into body, with the indices that Bind gave.
 func (h *Header) Lower(body *wasm.Body, indices Indices, chunk int, f *syntax.Field) {
 	body.Set(&f.Body)
-	wasm.Mapper(func(_ wasm.Space, i wasm.Index) wasm.Index {
+	mapper := wasm.Mapper(func(_ wasm.Space, i wasm.Index) wasm.Index {
 		if n, symbolic := syntax.RefOf(i); symbolic {
 			return indices[n]
 		}
 		return i
-	}).Body(body)
+	})
+	if mapper.Body(body); f.LocalRefs {
+		mapper.Locals(body)
+	}
+	if len(body.Names) == 0 {
+		return
+	}
 	for i, shift := 0, h.UnwrittenParams(chunk, f); shift > 0 && i < len(body.Names); i++ {
 		body.Names[i].Index += wasm.Index(shift)
 	}

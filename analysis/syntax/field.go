@@ -67,6 +67,7 @@ type Field struct {
 	ASCII     bool // it has no other character
 	Annotated bool // it has an annotation, of any kind
 	Foreign   bool // it may have one that means nothing to the module
+	LocalRefs bool // some of its Refs are to locals
 	NameHash  words.Hash
 	Name      string
 	Type      *wasm.TypeDef // of a type field
@@ -220,7 +221,7 @@ func (t Token) Nesting() int {
 func (f *Field) SameHeader(g *Field) bool {
 	if f.Kind != g.Kind || f.Name != g.Name || f.Alias != g.Alias || f.HeaderRefs != g.HeaderRefs ||
 		!slices.EqualFunc(f.Customs, g.Customs, func(a, b Custom) bool { return a.Custom == b.Custom }) ||
-		!reflect.DeepEqual(f.Type, g.Type) || !reflect.DeepEqual(f.Decls, g.Decls) {
+		!reflect.DeepEqual(f.Type, g.Type) || !slices.EqualFunc(f.Decls, g.Decls, sameDecl) {
 		return false
 	}
 	return slices.EqualFunc(f.Refs[:f.HeaderRefs], g.Refs[:g.HeaderRefs], func(a, b Ref) bool {
@@ -228,10 +229,18 @@ func (f *Field) SameHeader(g *Field) bool {
 			return false
 		}
 		if a.Form == BySignature {
-			return reflect.DeepEqual(f.Signatures[a.Value], g.Signatures[b.Value])
+			x, y := &f.Signatures[a.Value], &g.Signatures[b.Value]
+			return x.Index == y.Index && x.Tuple == y.Tuple && slices.Equal(x.Params, y.Params) && slices.Equal(x.Results, y.Results)
 		}
 		return a.Span.In(f.Text) == b.Span.In(g.Text)
 	})
+}
+
+func sameDecl(a, b Decl) bool {
+	if a.Import != nil && b.Import != nil && *a.Import == *b.Import {
+		a.Import = b.Import
+	}
+	return a == b
 }
 
 // DataBytes returns the contents of the field's data segment.

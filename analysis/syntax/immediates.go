@@ -192,7 +192,7 @@ func (p *Parser) local() uint32 {
 		return n
 	}
 	n, ok := p.members.Of(NameOf(p.word()))
-	if !ok {
+	if p.f.LocalRefs = p.f.LocalRefs || !ok || p.params < 0; !ok {
 		return uint32(p.index(wasm.LocalSpace)) // reported with the other undefined names
 	}
 	at := p.tok.Span()

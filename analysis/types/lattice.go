@@ -20,9 +20,9 @@ func (s *Store) sub(a, b wasm.Type) bool {
 	case b.IsExact() && a.HasIndex():
 		return a.IsExact() && s.Canonical(a.Index()) == s.Canonical(b.Index())
 	case a.HasIndex() && b.HasIndex():
-		x, y := &s.info[s.Canonical(a.Index())], &s.info[s.Canonical(b.Index())]
+		x, y := &s.info[a.Index()], &s.info[b.Index()]
 		return y.order <= x.order && x.order < y.order+y.size || x.vague
-	case !a.HasIndex() && a == s.Bottom(b):
+	case a.HasIndex() && s.info[a.Index()].above == b, !a.HasIndex() && a == s.Bottom(b):
 		return true
 	}
 	for a != wasm.Void && a != b {
@@ -60,8 +60,7 @@ func (s *Store) AllSub(a, b []wasm.Type) bool {
 // abstractParent returns the nearest abstract heap type above heap, or Void.
 func (s *Store) abstractParent(heap wasm.Type) wasm.Type {
 	if heap.HasIndex() {
-		def := &s.module.Types[heap.Index()]
-		return kindHeaps[def.Kind].WithShared(def.Shared)
+		return s.info[heap.Index()].above
 	}
 	switch heap.WithShared(false) {
 	case wasm.I31, wasm.Struct, wasm.Array:

@@ -6,7 +6,6 @@
 package types
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"wattle/analysis/wasm"
@@ -20,12 +19,19 @@ type Store struct {
 
 type info struct {
 	canonical wasm.Index
-	parent    wasm.Index // canonical, or Unresolved
 	group     int32
 	position  int32 // in its group
-	depth     int32
-	// A canonical type's subtypes are those whose order lies in [order, order+size).
+	merged    bool
+	lineage   // that of the canonical type
+}
+
+type lineage struct {
+	parent wasm.Index // canonical, or Unresolved
+	depth  int32
+	// A type's subtypes are those whose order lies in [order, order+size).
 	order, size int32
+	above       wasm.Type // the nearest abstract heap type
+	broken      bool
 	vague       bool // it or an ancestor has an error, so its supertypes are not all known
 }
 
@@ -35,35 +41,29 @@ const noGroup = -1
 func NewStore(m *wasm.Module) *Store {
 	s := &Store{m, make([]info, len(m.Types))}
 	for i := range s.info {
-		s.info[i] = info{canonical: wasm.Index(i), parent: wasm.Unresolved, group: noGroup, order: -1}
+		def := &m.Types[i]
+		s.info[i] = info{wasm.Index(i), noGroup, 0, def.Merged, lineage{parent: wasm.Unresolved, order: -1, above: kindHeaps[def.Kind].WithShared(def.Shared), broken: def.Kind == wasm.BrokenKind}}
 	}
 	for g, group := range m.Groups {
 		for position, i := range group {
-			s.info[i] = info{canonical: i, parent: wasm.Unresolved, group: int32(g), position: int32(position)}
+			s.info[i].group, s.info[i].position = int32(g), int32(position)
 		}
 	}
-	seen := make(map[string][]wasm.Index, len(m.Groups))
+	for i, canonical := range s.identify(newShapes(m), m.Groups, 0) {
+		s.info[i].canonical = canonical
+	}
 	canonical := make([]wasm.Index, 0, len(m.Types))
-	var key []byte
-	for _, group := range m.Groups {
-		key = s.appendKey(key[:0], group)
-		first, repeated := seen[string(key)]
-		if !repeated {
-			seen[string(key)] = group
-			canonical = append(canonical, group...)
-		}
-		for position, i := range group {
-			if repeated {
-				s.info[i].canonical = first[position]
-			} else {
-				s.link(i)
-			}
-		}
+	for i := range s.Distinct {
+		canonical = append(canonical, i)
+		s.link(i)
 	}
 	s.number(canonical)
-	for i := range m.Types {
-		if m.Types[i].Merged {
-			s.info[i] = s.info[m.Types[i].Into]
+	for i := range s.info {
+		if own := &s.info[i]; own.canonical != wasm.Index(i) {
+			own.lineage = s.info[own.canonical].lineage
+		}
+		if s.info[i].merged {
+			s.info[i].group, s.info[i].position = s.declared(wasm.Index(i)).group, s.declared(wasm.Index(i)).position
 		}
 	}
 	return s
@@ -71,65 +71,6 @@ func NewStore(m *wasm.Module) *Store {
 
 // declared returns what is known of the declaration that i stands for.
 func (s *Store) declared(i wasm.Index) *info { return &s.info[s.module.Declaration(i)] }
-
-func (s *Store) appendKey(key []byte, group []wasm.Index) []byte {
-	for _, member := range group {
-		key = AppendShape(key, &s.module.Types[member], func(i wasm.Index) (wasm.Index, bool) {
-			if !s.exists(i) {
-				return i, false
-			}
-			if target := s.declared(i); target.group != s.info[member].group {
-				return target.canonical, false
-			}
-			return wasm.Index(s.declared(i).position), true
-		})
-		if s.module.Types[member].Kind == wasm.BrokenKind {
-			key = binary.AppendUvarint(key, uint64(member))
-		}
-	}
-	return key
-}
-
-// AppendShape adds def to the key of its rec group. Groups with equal keys are the same.
-// identify gives a type's position, if it is in that group, and otherwise its identity.
-func AppendShape(key []byte, def *wasm.TypeDef, identify func(wasm.Index) (id wasm.Index, inGroup bool)) []byte {
-	add := func(t wasm.Type, flag bool) {
-		inGroup := false
-		if t.HasIndex() {
-			var id wasm.Index
-			id, inGroup = identify(t.Index())
-			t = t.WithIndex(id)
-		}
-		key = append(binary.LittleEndian.AppendUint32(key, uint32(t)), bit(flag)<<1|bit(inGroup))
-	}
-	key = append(key, byte(def.Kind), bit(def.Open)<<1|bit(def.Shared))
-	for _, n := range []int{len(def.Supers), len(def.Params), len(def.Results), len(def.Fields)} {
-		key = binary.AppendUvarint(key, uint64(n))
-	}
-	for _, super := range def.Supers {
-		add(wasm.RefTo(super), false)
-	}
-	for _, t := range [...]wasm.Type{def.Describes, def.Descriptor, def.Function} {
-		add(t, false)
-	}
-	for _, t := range def.Params {
-		add(t, false)
-	}
-	for _, t := range def.Results {
-		add(t, false)
-	}
-	for _, field := range def.Fields {
-		add(field.Type, field.Mutable)
-	}
-	return key
-}
-
-func bit(b bool) byte {
-	if b {
-		return 1
-	}
-	return 0
-}
 
 func (s *Store) link(i wasm.Index) {
 	def, own := &s.module.Types[i], &s.info[i]
@@ -170,7 +111,7 @@ func (s *Store) exists(i wasm.Index) bool { return int(i) < len(s.info) }
 
 // Def returns the definition of type i, or nil if it does not exist or is broken.
 func (s *Store) Def(i wasm.Index) *wasm.TypeDef {
-	if !s.exists(i) || s.module.Types[i].Kind == wasm.BrokenKind {
+	if !s.exists(i) || s.info[i].broken {
 		return nil
 	}
 	return &s.module.Types[i]
@@ -200,12 +141,12 @@ func (s *Store) Canonical(i wasm.Index) wasm.Index { return s.info[i].canonical 
 
 // Parent returns the canonical supertype of i, if it has one.
 func (s *Store) Parent(i wasm.Index) (wasm.Index, bool) {
-	parent := s.info[s.Canonical(i)].parent
+	parent := s.info[i].parent
 	return parent, parent != wasm.Unresolved
 }
 
 // Depth returns how many supertypes i has.
-func (s *Store) Depth(i wasm.Index) int { return int(s.info[s.Canonical(i)].depth) }
+func (s *Store) Depth(i wasm.Index) int { return int(s.info[i].depth) }
 
 // Group returns the number of i's rec group, and its position there.
 func (s *Store) Group(i wasm.Index) (group, position int) {

@@ -179,9 +179,12 @@ func (c *Checker) signature(item *wasm.Item) *wasm.TypeDef {
 
 // valueType checks that a type exists and is allowed.
 func (c *Checker) valueType(t wasm.Type, at wasm.Site) {
-	if t <= wasm.F64 {
-		return
+	if t > wasm.F64 {
+		c.compoundType(t, at)
 	}
+}
+
+func (c *Checker) compoundType(t wasm.Type, at wasm.Site) {
 	if t.Features()&^c.allowed != 0 {
 		c.need(t.Features(), at, "the type "+c.names.Type(t))
 	}
@@ -192,7 +195,7 @@ func (c *Checker) valueType(t wasm.Type, at wasm.Site) {
 		for _, element := range def.Results {
 			c.valueType(element, at)
 		}
-	} else if def.Kind == wasm.TupleKind {
+	} else if !c.Types.Written(t.Index()) && def.Kind == wasm.TupleKind {
 		c.report(diag.UnknownIndex, at, "there is no type %d", t.Index())
 	}
 }

@@ -59,24 +59,60 @@ func (c *Checker) constants(item *wasm.Item) {
 func (c *Checker) expression(outer frame) {
 	outer.op, outer.opener = wasm.OpEnd, NoInstr
 	c.stack, c.frames, c.floor, c.safe = c.stack[:0], append(c.frames, outer), 0, 0
-	unusual := c.trace != nil || c.constant || c.poppy
+	instrs, unusual, pops := c.body.Instrs, c.constant || c.poppy || c.trace != nil && c.trace.Watch != nil, 0
 	for ; len(c.frames) > 0 && c.moved <= diag.MaxMoved; c.at++ {
-		in := c.instr()
+		in := &instrs[c.at]
 		info := in.Op.Info()
 		if info.Feature&^c.allowed != 0 {
 			c.needInstr(in, info)
 		}
-		switch {
-		case unusual:
-			c.checkUnusually(in, info)
-		case in.Op == wasm.OpLocalGet:
+		if c.trace != nil {
+			c.trace.begin(c.at)
+		}
+		if unusual {
+			pops = c.prepare(in, info)
+		}
+		// One jump picks the rule, since a processor mispredicts about one test in three here.
+		switch rules[in.Op%wasm.Op(len(rules))] {
+		case getRule:
+			c.getLocal(in)
+		case setRule:
+			c.setLocal(in)
+		case teeRule:
 			c.local(in)
-		case info.Form == wasm.I32Form:
-			c.stack = append(c.stack, Value{Type: wasm.I32, From: c.at})
-		case info.Fixed:
+		case constantRule:
+			c.push(info.Results[0])
+		case unaryRule:
+			c.popOne(info.Params[0])
+			c.push(info.Results[0])
+		case binaryRule:
+			c.popTwo(info.Params[0], info.Params[1])
+			c.push(info.Results[0])
+		case storageRule:
+			c.onStorage(in, info)
+		case fixedRule:
 			c.fixed(in, info)
+		case openRule:
+			c.open(in)
+		case endRule:
+			c.end(in)
+		case branchRule:
+			c.branch(in)
+		case callRule:
+			c.call(in, info)
+		case globalRule:
+			c.global(in, info)
+		case fieldRule:
+			c.structField(in, info)
+		case arrayRule:
+			c.array(in, info)
+		case referenceRule:
+			c.reference(in)
 		default:
 			c.ruled(in, info)
+		}
+		if unusual && c.poppy {
+			c.countPops(in, pops)
 		}
 		if c.failed || c.spreads || info.Effects&wasm.Diverges != 0 {
 			c.conclude(info)
@@ -91,27 +127,18 @@ func (c *Checker) needInstr(in *wasm.Instr, info *wasm.Info) {
 	}
 }
 
-func (c *Checker) checkUnusually(in *wasm.Instr, info *wasm.Info) {
-	if c.trace != nil {
-		if c.trace.begin(c.at); c.trace.Watch != nil {
-			c.trace.Watch(c.at, c.stack[c.floor:], c.top().unreachable)
-		}
+// prepare does what only some code needs before each instruction, and counts that one's pops.
+func (c *Checker) prepare(in *wasm.Instr, info *wasm.Info) (pops int) {
+	if c.trace != nil && c.trace.Watch != nil {
+		c.trace.Watch(c.at, c.stack[c.floor:], c.top().unreachable)
 	}
 	if c.constant {
 		c.checkConstant(in, info)
 	}
-	pops := 0
 	if c.poppy {
-		pops = c.takePops(in)
+		return c.takePops(in)
 	}
-	if info.Fixed {
-		c.fixed(in, info)
-	} else {
-		c.ruled(in, info)
-	}
-	if c.poppy {
-		c.countPops(in, pops)
-	}
+	return 0
 }
 
 // conclude ends an instruction that does not fall through, or whose results are unknown.
@@ -194,61 +221,5 @@ func (c *Checker) unshared(used wasm.Owner) {
 	if !c.lenient {
 		c.fail(diag.NotShared, c.here(), "a shared %s cannot use %s, which is not shared", c.owner.Space, spell.Owner(c.Module, used)).
 			Note(used.Part(wasm.NamePart), "it is declared here")
-	}
-}
-
-// ruled checks an instruction that has a typing rule of its own.
-func (c *Checker) ruled(in *wasm.Instr, info *wasm.Info) {
-	switch op := info.Like; op {
-	case wasm.OpLocalGet, wasm.OpLocalSet, wasm.OpLocalTee:
-		c.local(in)
-	case wasm.OpUnreachable:
-	case wasm.OpDrop:
-		c.pop(c.topType("a value"))
-	case wasm.OpSelect:
-		c.choice(in)
-	case wasm.OpBlock, wasm.OpLoop, wasm.OpIf, wasm.OpTry, wasm.OpTryTable:
-		c.open(in)
-	case wasm.OpElse, wasm.OpCatch, wasm.OpCatchAll:
-		c.nextArm(in)
-	case wasm.OpEnd, wasm.OpDelegate:
-		c.end(in)
-	case wasm.OpBr, wasm.OpBrIf, wasm.OpBrOnNull, wasm.OpBrOnNonNull, wasm.OpRethrow:
-		c.branch(in)
-	case wasm.OpBrOnCast, wasm.OpBrOnCastFail, wasm.OpBrOnCastDesc, wasm.OpBrOnCastDescFail:
-		c.branchOnCast(in)
-	case wasm.OpBrTable:
-		c.branchTable(in)
-	case wasm.OpReturn:
-		c.passTo(&c.frames[0], c.frames[0].results)
-	case wasm.OpThrow:
-		c.pop(c.payload(in.A)...)
-	case wasm.OpCall, wasm.OpCallIndirect, wasm.OpCallRef, wasm.OpReturnCall, wasm.OpReturnCallIndirect, wasm.OpReturnCallRef:
-		c.call(in, info)
-	case wasm.OpTableCopy, wasm.OpMemoryCopy, wasm.OpTableInit:
-		c.bulkCopy(in)
-	case wasm.OpStructNew, wasm.OpStructNewDefault, wasm.OpStructNewDesc, wasm.OpStructNewDefaultDesc:
-		c.newStruct(in)
-	case wasm.OpRefGetDesc:
-		c.getDescriptor(in)
-	case wasm.OpContNew, wasm.OpContBind, wasm.OpSuspend, wasm.OpResume, wasm.OpResumeThrow, wasm.OpResumeThrowRef, wasm.OpSwitch:
-		c.continuation(in)
-	case wasm.OpPop:
-		c.payloadPop(in)
-	case wasm.OpTupleMake, wasm.OpTupleExtract, wasm.OpTupleDrop:
-		c.tuple(in)
-	default:
-		switch {
-		case info.A == wasm.GlobalSpace:
-			c.global(in, info)
-		case info.B == wasm.FieldSpace:
-			c.structField(in, info)
-		case info.A == wasm.TypeSpace:
-			c.array(in, info)
-		case info.A == wasm.TableSpace:
-			c.tableAccess(in, info)
-		default:
-			c.reference(in)
-		}
 	}
 }

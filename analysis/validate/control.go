@@ -10,31 +10,34 @@ import (
 )
 
 func (c *Checker) open(in *wasm.Instr) {
-	f := frame{op: in.Op, opener: c.at, setHeight: len(c.set)}
+	var params, results []wasm.Type
+	vague := false
 	if t := wasm.Type(in.A); t.IsList() {
 		c.need(wasm.MultiValue, c.here(), "a block with parameters or several results")
 		if def := c.defined(wasm.FuncKind, uint32(t.Index())); def != nil {
-			f.params, f.results = def.Params, def.Results
+			params, results = def.Params, def.Results
 		} else {
-			f.vague = true
+			vague = true
 		}
 	} else if t != wasm.Void {
 		c.valueType(t, c.here())
-		f.results = unsafe.Slice((*wasm.Type)(&in.A), 1) // a view, since blocks are many
+		results = unsafe.Slice((*wasm.Type)(&in.A), 1) // a view, since blocks are many
 	}
 	if in.Op == wasm.OpIf {
-		c.popWith(f.params, wasm.I32)
-	} else {
-		c.pop(f.params...)
+		c.popWith(params, wasm.I32)
+	} else if len(params) > 0 {
+		c.pop(params...)
 	}
 	if in.Op == wasm.OpTryTable {
 		for clause := range c.body.Clauses(in) {
 			c.catchClause(clause)
 		}
 	}
-	f.height, f.unreachable, f.entersDead, c.spreads = len(c.stack), f.vague, c.spreads, false
-	c.frames, c.floor, c.safe = append(c.frames, f), f.height, f.height
-	c.pushAll(f.params)
+	c.frames, c.floor, c.safe = append(c.frames, frame{}), len(c.stack), len(c.stack)
+	f := c.top()
+	f.op, f.opener, f.params, f.results, f.height, f.setHeight = in.Op, c.at, params, results, c.floor, len(c.set)
+	f.vague, f.unreachable, f.entersDead, c.spreads = vague, vague, c.spreads, false
+	c.pushAll(params)
 }
 
 // tagType returns the type of a tag, or gives up.
@@ -126,7 +129,7 @@ func (c *Checker) closeArm() {
 		c.giveUp()
 	case len(c.stack)-c.floor > len(f.results):
 		c.extra(f.results)
-	default:
+	case len(f.results) > 0:
 		c.flows(f, false, f.results, 0)
 		c.pop(f.results...)
 	}
@@ -151,7 +154,7 @@ func (c *Checker) nextArm(in *wasm.Instr) {
 
 func (c *Checker) end(in *wasm.Instr) {
 	c.closeArm()
-	f := *c.top()
+	f := c.top() // which stays as it is once it is off the list
 	if f.op == wasm.OpIf && !c.relyOnAll(f.params, f.results) {
 		c.fail(diag.TypeMismatch, c.site(f.opener), "this `if` needs an `else`, which must give %s too", c.names.List(f.results))
 	}

@@ -72,19 +72,22 @@ func (c *Checker) onStorage(in *wasm.Instr, info *wasm.Info) {
 	if info.Form == wasm.MemoryForm {
 		c.memoryArgument(in, info, storage)
 	}
-	c.pop(c.addressed(info.Params, storage)...)
-	c.pushAll(c.addressed(info.Results, storage))
+	address := storage.Limits.Address()
+	var params [4]wasm.Type
+	for n, t := range info.Params {
+		params[n] = addressed(t, address)
+	}
+	c.pop(params[:len(info.Params)]...)
+	for _, t := range info.Results {
+		c.push(addressed(t, address))
+	}
 }
 
-func (c *Checker) addressed(types []wasm.Type, storage *wasm.Item) []wasm.Type {
-	c.want = c.want[:0]
-	for _, t := range types {
-		if t == wasm.Address {
-			t = storage.Limits.Address()
-		}
-		c.want = append(c.want, t)
+func addressed(t, address wasm.Type) wasm.Type {
+	if t == wasm.Address {
+		return address
 	}
-	return c.want
+	return t
 }
 
 func (c *Checker) shuffle(in *wasm.Instr) {

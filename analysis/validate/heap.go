@@ -57,9 +57,12 @@ func (c *Checker) member(info *wasm.Info, def *wasm.TypeDef, n int, place ...was
 		return
 	}
 	ref := c.peek(len(place) - 1)
-	c.extension(def, n, info.Like != wasm.OpStructGet && info.Like != wasm.OpArrayGet)
-	c.access(info, reading, def.Fields[n].Type, place...)
-	c.inferField(ref, n)
+	if extends := info.Like != wasm.OpStructGet && info.Like != wasm.OpArrayGet; extends != def.Fields[n].Type.IsPacked() {
+		c.wrongExtension(def, n, extends)
+	}
+	if c.access(info, reading, def.Fields[n].Type, place...); c.lenient {
+		c.inferField(ref, n)
+	}
 }
 
 func (c *Checker) array(in *wasm.Instr, info *wasm.Info) {
@@ -150,14 +153,13 @@ func (c *Checker) written(def *wasm.TypeDef, n int) {
 	}
 }
 
-// extension checks that a read extends its field exactly if that is packed.
-func (c *Checker) extension(def *wasm.TypeDef, n int, extends bool) {
-	switch packed, name := def.Fields[n].Type.IsPacked(), c.instr().Op.String(); {
-	case packed && !extends:
-		c.refuseField(diag.PackedAccess, def, n, "is packed; read it with `%[1]s_s` or `%[1]s_u`", name).
-			Remedy(diag.Rename, c.here(), name+"_s").Remedy(diag.Rename, c.here(), name+"_u")
-	case !packed && extends:
+// wrongExtension reports a read that extends its field exactly if that is not packed.
+func (c *Checker) wrongExtension(def *wasm.TypeDef, n int, extends bool) {
+	if name := c.instr().Op.String(); extends {
 		name = name[:len(name)-len("_s")]
 		c.refuseField(diag.PackedAccess, def, n, "is not packed; read it with `%s`", name).Remedy(diag.Rename, c.here(), name)
+	} else {
+		c.refuseField(diag.PackedAccess, def, n, "is packed; read it with `%[1]s_s` or `%[1]s_u`", name).
+			Remedy(diag.Rename, c.here(), name+"_s").Remedy(diag.Rename, c.here(), name+"_u")
 	}
 }

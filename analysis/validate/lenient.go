@@ -96,7 +96,7 @@ func (c *Checker) reliedOn(value Value, want wasm.Type) Value {
 // inferField narrows a value that was read through a reference, to that of the reference's own type.
 func (c *Checker) inferField(ref Value, field int) {
 	switch t, read := ref.Inferred(), c.peek(0).Type; {
-	case !c.lenient || !read.IsRef() || !t.IsRef():
+	case !read.IsRef() || !t.IsRef():
 	case !t.HasIndex():
 		c.infer(0, c.Types.Bottom(read))
 	case c.Types.Def(t.Index()) != nil && field < len(c.Types.Def(t.Index()).Fields):

@@ -31,14 +31,31 @@ func (c *Checker) declareLocals(params []wasm.Type) {
 	}
 }
 
+// getLocal and setLocal are local, for one that is known to hold a single value.
+func (c *Checker) getLocal(in *wasm.Instr) {
+	if c.isSimple(in.A) {
+		c.push(c.locals[in.A])
+	} else {
+		c.local(in)
+	}
+}
+
+func (c *Checker) setLocal(in *wasm.Instr) {
+	if c.isSimple(in.A) {
+		c.popOne(c.locals[in.A])
+	} else {
+		c.local(in)
+	}
+}
+
+func (c *Checker) isSimple(local uint32) bool {
+	return int(local) < len(c.locals) && c.states[local] == hasValue && !c.locals[local].IsList()
+}
+
 func (c *Checker) local(in *wasm.Instr) {
 	index := wasm.Index(in.A)
 	if int(index) >= len(c.locals) {
 		c.unknownLocal(in)
-		return
-	}
-	if in.Op == wasm.OpLocalGet && c.trace == nil && c.states[index] == hasValue && !c.locals[index].IsList() {
-		c.stack = append(c.stack, Value{Type: c.locals[index], From: c.at})
 		return
 	}
 	types := c.locals[index : index+1]

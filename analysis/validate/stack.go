@@ -9,11 +9,11 @@ import (
 
 // frame is a control frame.
 type frame struct {
-	op              wasm.Op // what started the current arm; OpEnd for a whole expression
-	opener          int32
 	params, results []wasm.Type
 	height          int
 	setHeight       int
+	opener          int32
+	op              wasm.Op // what started the current arm; OpEnd for a whole expression
 	unreachable     bool
 	vague           bool // an error hides its type
 	leniency
@@ -70,7 +70,12 @@ func (c *Checker) peek(depth int) Value {
 func (c *Checker) pop(want ...wasm.Type) {
 	c.spend(len(want))
 	base := len(c.stack) - len(want)
-	if c.taken += len(want); base >= c.safe && c.trace == nil && identical(c.stack[base:], want) {
+	if c.taken += len(want); base >= c.safe && c.fit(c.stack[base:], want) {
+		if c.trace != nil {
+			for n, value := range c.stack[base:] {
+				c.trace.uses = append(c.trace.uses, Use{value, want[n]})
+			}
+		}
 		c.stack = c.stack[:base]
 		return
 	}
@@ -84,9 +89,32 @@ func (c *Checker) pop(want ...wasm.Type) {
 	c.stack = c.stack[:max(len(c.stack)-len(want), c.floor)]
 }
 
-func identical(values []Value, types []wasm.Type) bool {
+// popOne and popTwo are pop, without its loops for operands that have the very types.
+func (c *Checker) popOne(want wasm.Type) {
+	if top := len(c.stack) - 1; top >= c.safe && c.stack[top].Type == want {
+		if c.trace != nil {
+			c.trace.uses = append(c.trace.uses, Use{c.stack[top], want})
+		}
+		c.stack, c.taken = c.stack[:top], c.taken+1
+	} else {
+		c.pop(want)
+	}
+}
+
+func (c *Checker) popTwo(first, second wasm.Type) {
+	if base := len(c.stack) - 2; base >= c.safe && c.stack[base].Type == first && c.stack[base+1].Type == second {
+		if c.trace != nil {
+			c.trace.uses = append(c.trace.uses, Use{c.stack[base], first}, Use{c.stack[base+1], second})
+		}
+		c.stack, c.taken = c.stack[:base], c.taken+2
+	} else {
+		c.pop(first, second)
+	}
+}
+
+func (c *Checker) fit(values []Value, types []wasm.Type) bool {
 	for n, t := range types {
-		if values[n].Type != t {
+		if !c.Types.Sub(values[n].Type, t) {
 			return false
 		}
 	}
@@ -95,8 +123,12 @@ func identical(values []Value, types []wasm.Type) bool {
 
 // popWith takes a list of operands, and more on top of them.
 func (c *Checker) popWith(list []wasm.Type, more ...wasm.Type) {
-	c.want = append(append(c.want[:0], list...), more...)
-	c.pop(c.want...)
+	if len(list) > 0 {
+		c.want = append(append(c.want[:0], list...), more...)
+		c.pop(c.want...)
+	} else {
+		c.pop(more...)
+	}
 }
 
 // expect checks the top of the stack, and leaves it there.

@@ -49,15 +49,28 @@ func (m Mapper) Item(space Space, item Item) Item {
 	return item
 }
 
-// Body maps a body in place.
+// Indexed holds the instructions that may name a type or an item, and OnLocals those that name a local.
+var (
+	Indexed = OpsWhere(func(_ Op, info *Info) bool {
+		return info.Form > IndicesForm || info.Form == IndicesForm && info.A < LocalSpace
+	})
+	OnLocals = OpsWhere(func(_ Op, info *Info) bool { return info.A == LocalSpace })
+)
+
+// Body maps a body in place, apart from the indices of its locals.
 func (m Mapper) Body(body *Body) {
 	for n, t := range body.Locals {
 		body.Locals[n] = m.Type(t)
 	}
-	for i := range body.Instrs {
-		if in := &body.Instrs[i]; in.Op.Info().Form >= IndicesForm {
-			m.Instr(body, in)
-		}
+	for at := range Indexed.In(body.Instrs) {
+		m.Instr(body, &body.Instrs[at])
+	}
+}
+
+// Locals maps the indices of a body's locals in place.
+func (m Mapper) Locals(body *Body) {
+	for at := range OnLocals.In(body.Instrs) {
+		m.index(LocalSpace, &body.Instrs[at].A)
 	}
 }
 

@@ -241,11 +241,8 @@ func (op Op) Follows(arm Op) bool {
 
 // HasList reports whether op keeps immediates in Extra.
 func (op Op) HasList() bool {
-	switch table[op].Form {
-	case V128Form, ShuffleForm, StringForm, LabelsForm, TryTableForm, ResumeForm:
-		return true
-	}
-	return false
+	const forms = 1<<V128Form | 1<<ShuffleForm | 1<<StringForm | 1<<LabelsForm | 1<<TryTableForm | 1<<ResumeForm
+	return uint32(1)<<table[op].Form&forms != 0
 }
 
 // Allocates reports whether op makes a struct or an array.
