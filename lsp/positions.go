@@ -19,11 +19,11 @@ type mapper struct {
 	// The last conversion, so that many in the order of the text cost that text once.
 	lastOffset   int
 	lastPosition protocol.Position
-	lastChunk    document.Chunk
+	cursor       document.Cursor
 }
 
 func (s *server) mapper(doc *document.Document) *mapper {
-	return &mapper{doc: doc, utf8: s.can.utf8}
+	return &mapper{doc: doc, cursor: doc.Cursor(), utf8: s.can.utf8}
 }
 
 func (m *mapper) units(r rune) int {
@@ -58,7 +58,7 @@ func (m *mapper) position(offset int) protocol.Position {
 			m.lastOffset, m.lastPosition = m.doc.LineStart(line), protocol.Position{Line: uint32(line)}
 		}
 	}
-	text := m.slice(document.Range{Start: m.lastOffset, End: offset})
+	text := m.cursor.Slice(document.Range{Start: m.lastOffset, End: offset})
 	lines := text
 	if strings.HasSuffix(text, "\r") && m.doc.LineOf(offset) == m.doc.LineOf(offset-1) {
 		lines = text[:len(text)-1] // the offset lies inside a line break
@@ -71,15 +71,6 @@ func (m *mapper) position(offset int) protocol.Position {
 	}
 	m.lastOffset = offset
 	return m.lastPosition
-}
-
-// slice saves the search for a chunk when a range lies in the same one as the last.
-func (m *mapper) slice(r document.Range) string {
-	if c := m.lastChunk; c.Field != nil && c.Offset <= r.Start && r.End <= c.End() {
-		return c.Text[r.Start-c.Offset : r.End-c.Offset]
-	}
-	m.lastChunk = m.doc.ChunkAt(r.End)
-	return m.doc.Slice(r)
 }
 
 func (m *mapper) positions(r document.Range) protocol.Range {

@@ -52,7 +52,7 @@ func newTrial(t *testing.T, seed uint64, p generate.Program, closed bool) *trial
 		if text, err := outcome.Text(t.Context()); err != nil {
 			t.Errorf("%s, as text: %v", title, err)
 		} else if outcome.Changed() {
-			tr.add(title+", as text", []byte(build(t, title, snapshot.Open(text.Text, p.Options))))
+			tr.add(title+", as text", []byte(build(t, title, snapshot.Open(text.String(), p.Options))))
 		}
 	}
 	return tr

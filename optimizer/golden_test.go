@@ -56,7 +56,7 @@ func apply(t *testing.T, s *snapshot.Snapshot, assumptions program.Assumptions, 
 		diagnostics, _ := s.Diagnostics(t.Context())
 		t.Fatal(err, diagnostics)
 	}
-	return result.Text
+	return result.String()
 }
 
 // obstacles shows that a module stays as it is for the right reason.

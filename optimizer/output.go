@@ -20,9 +20,11 @@ import (
 
 // Text is an outcome as text. It has been read back and validated.
 type Text struct {
-	Text  string
+	Doc   *document.Document
 	Edits []document.Edit // of the source, if that is text
 }
+
+func (t *Text) String() string { return t.Doc.Text() }
 
 // Dropped lists the custom sections that point into code which has moved. No output has them.
 func (o *Outcome) Dropped() (names []string) {
@@ -52,24 +54,23 @@ func (o *Outcome) Text(ctx context.Context) (*Text, error) {
 		return o.printed(ctx)
 	}
 	if !o.Changed() {
-		return &Text{Text: s.Doc.Text()}, nil
+		return &Text{Doc: s.Doc}, nil
 	}
 	p := render.Settle(ctx, s, o.final())
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	text, options := &Text{Edits: render.Edits(s, p)}, s.Options
-	text.Text = s.Doc.Applied(text.Edits)
+	edits, options := render.Edits(s, p), s.Options
 	options.Profile, options.Features = p.Profile, options.Features|p.Proposals // a pass may remove a proposal's last use
-	after := s.Reopen(text.Text, options)
+	after := s.Apply(edits, options)
 	if err := verifyText(ctx, p, after); err != nil {
 		return nil, internal(ctx, err)
 	}
 	if losesProfile(ctx, s.Options, after) {
-		comment := ";; " + syntax.DirectivePrefix + " profile=" + max(p.Profile, wasm.Standard).String() + s.Doc.LineBreak()
-		text.Text, text.Edits = comment+text.Text, slices.Insert(text.Edits, 0, document.Edit{Text: comment})
+		comment := []document.Edit{{Text: ";; " + syntax.DirectivePrefix + " profile=" + max(p.Profile, wasm.Standard).String() + s.Doc.LineBreak()}}
+		return &Text{after.Doc.Apply(comment), append(comment, edits...)}, nil
 	}
-	return text, nil
+	return &Text{after.Doc, edits}, nil
 }
 
 // losesProfile reports whether a result needs its profile, and has lost the syntax by which auto chose that.
@@ -95,7 +96,7 @@ func (o *Outcome) printed(ctx context.Context) (*Text, error) {
 		return nil, err
 	}
 	if !o.Changed() {
-		return &Text{Text: text.String()}, nil
+		return &Text{Doc: document.Plain(text.String())}, nil
 	}
 	converted, err := New(snapshot.Open(text.String(), wasm.Options{Features: p.Proposals})).Run(ctx, conversions, program.Assumptions{})
 	if err != nil {
@@ -105,7 +106,7 @@ func (o *Outcome) printed(ctx context.Context) (*Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Text{Text: result.Text}, nil
+	return &Text{Doc: result.Doc}, nil
 }
 
 // Binary returns the outcome in the binary format, which has no dialects.

@@ -98,10 +98,10 @@ func TestRandomProgramsStayValidAndKeepComments(t *testing.T) {
 				t.Errorf("%s: %v", place, err)
 				continue
 			}
-			if fault := commentFault(p.Text, result.Text, passes); fault != "" {
+			if fault := commentFault(p.Text, result.String(), passes); fault != "" {
 				t.Errorf("%s: %s", place, fault)
 			}
-			if strings.Contains(p.Text, "\r\n") && strings.Count(result.Text, "\n") != strings.Count(result.Text, "\r\n") {
+			if strings.Contains(p.Text, "\r\n") && strings.Count(result.String(), "\n") != strings.Count(result.String(), "\r\n") {
 				t.Errorf("%s: the line ends are mixed", place)
 			}
 			if len(passes) > 1 {
@@ -111,7 +111,7 @@ func TestRandomProgramsStayValidAndKeepComments(t *testing.T) {
 				changed[name]++
 			}
 			if passes[0] == optimizer.TypeRefining {
-				if again, err := optimizer.New(snapshot.Open(result.Text, p.Options)).Run(t.Context(), passes, assumptions); err != nil || again.Changed() {
+				if again, err := optimizer.New(snapshot.Open(result.String(), p.Options)).Run(t.Context(), passes, assumptions); err != nil || again.Changed() {
 					t.Errorf("%s: a second run changes more: %v", place, err)
 				}
 			}

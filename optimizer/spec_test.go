@@ -79,12 +79,12 @@ func converted(t *testing.T, place string, s *snapshot.Snapshot, pass *optimizer
 		t.Errorf("%s: %s: %v", place, pass.Name, err)
 		return s
 	}
-	if before, after := strings.Count(s.Doc.Text(), ";;"), strings.Count(text.Text, ";;"); before != after {
+	if before, after := strings.Count(s.Doc.Text(), ";;"), strings.Count(text.String(), ";;"); before != after {
 		t.Errorf("%s: %s: %d comments became %d", place, pass.Name, before, after)
 	}
 	options := s.Options
 	options.Profile = profile
-	return snapshot.Open(text.Text, options)
+	return snapshot.Open(text.String(), options)
 }
 
 func TestSpecModulesSurviveConversions(t *testing.T) {

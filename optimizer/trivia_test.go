@@ -46,7 +46,7 @@ func TestWhatLiesBetweenTokensChangesNoResult(t *testing.T) {
 					t.Errorf("seed %d, %s: %v", seed, pass.Name, err)
 					break
 				}
-				binaries = append(binaries, build(t, pass.Name, snapshot.Open(text.Text, wasm.Options{Features: p.Options.Features})))
+				binaries = append(binaries, build(t, pass.Name, snapshot.Open(text.String(), wasm.Options{Features: p.Options.Features})))
 			}
 			if len(binaries) == 2 && binaries[0] != binaries[1] {
 				t.Errorf("seed %d, %s: the results differ", seed, pass.Name)

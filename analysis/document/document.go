@@ -6,6 +6,7 @@ package document
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"wattle/analysis/parallel"
@@ -42,28 +43,18 @@ type Edit struct {
 }
 
 // Open splits and parses text, which must not exceed MaxSize.
-func Open(text string) *Document { return open(text, nil) }
-
-// Reopen is Open, but it parses only the chunks that d does not have.
-func (d *Document) Reopen(text string) *Document {
-	parsed := make(map[string]*syntax.Field, d.Len())
-	for _, field := range d.Fields() {
-		parsed[field.Text] = field
-	}
-	return open(text, parsed)
-}
-
-func open(text string, parsed map[string]*syntax.Field) *Document {
-	splitter, start, started := syntax.NewSplitter(text), 0, false
-	return &Document{build(parse(func() (*piece, bool) {
-		if started && start == len(text) {
+func Open(text string) *Document {
+	splitter, start := syntax.NewSplitter(text), 0
+	var leaves []*leaf
+	parse(&leaves, func() (*piece, bool) {
+		if len(leaves) > 0 && start == len(text) {
 			return nil, false
 		}
-		cut := splitter.Next(start)
-		next := newPiece(text, start, cut)
-		next.field, start, started = parsed[next.text], cut.End, true
+		next := newPiece(text, start, splitter.Next(start))
+		start += len(next.text)
 		return next, true
-	}))}
+	})
+	return &Document{build(leaves)}
 }
 
 // Plain returns text as one chunk that is not parsed, for its lines alone.
@@ -86,12 +77,12 @@ func newPiece(text string, start int, cut syntax.Cut) *piece {
 	return &piece{leaf{own: own}, text[start:cut.End]}
 }
 
-// parse works on each piece while the later ones are still being cut.
-func parse(next func() (*piece, bool)) (leaves []*leaf) {
+// parse adds pieces to some leaves. It works on each while the later ones are still being cut.
+func parse(leaves *[]*leaf, next func() (*piece, bool)) {
 	parallel.Drain(func() (*piece, bool) {
 		p, ok := next()
 		if ok {
-			leaves = append(leaves, &p.leaf)
+			*leaves = append(*leaves, &p.leaf)
 		}
 		return p, ok
 	}, func(parser *syntax.Parser, p *piece) {
@@ -103,7 +94,6 @@ func parse(next func() (*piece, bool)) (leaves []*leaf) {
 			p.own.closers = 1
 		}
 	})
-	return leaves
 }
 
 // Size returns the length of the text in bytes.
@@ -118,14 +108,10 @@ func (d *Document) find(reached func(sums) bool) Chunk {
 }
 
 // Chunk returns chunk i.
-func (d *Document) Chunk(i int) Chunk {
-	return d.find(func(s sums) bool { return int(s.chunks) > i })
-}
+func (d *Document) Chunk(i int) Chunk { return d.root.chunk(i, math.MaxInt) }
 
 // ChunkAt returns the chunk that holds the byte at offset, or else the last one.
-func (d *Document) ChunkAt(offset int) Chunk {
-	return d.find(func(s sums) bool { return int(s.bytes) > offset })
-}
+func (d *Document) ChunkAt(offset int) Chunk { return d.root.chunk(math.MaxInt, offset) }
 
 // Uses returns the features whose syntax the text holds.
 func (d *Document) Uses() wasm.Features { return d.root.total.uses }
@@ -177,6 +163,15 @@ func (d *Document) Fields() []*syntax.Field {
 	return fields
 }
 
+func (d *Document) leaves() []*leaf {
+	all := make([]*leaf, 0, d.Len())
+	d.root.from(0, func(l *leaf) bool {
+		all = append(all, l)
+		return true
+	})
+	return all
+}
+
 // Slice returns the text in a range.
 func (d *Document) Slice(r Range) string {
 	first := d.ChunkAt(r.Start)
@@ -200,29 +195,6 @@ func (d *Document) write(out *strings.Builder, r Range) {
 
 // Text returns the whole text.
 func (d *Document) Text() string { return d.Slice(Range{0, d.Size()}) }
-
-// Applied returns the text after edits, which are in order and do not overlap.
-func (d *Document) Applied(edits []Edit) string {
-	size := d.Size()
-	for _, edit := range edits {
-		size += len(edit.Text) - (edit.End - edit.Start)
-	}
-	var text strings.Builder
-	text.Grow(size)
-	done := 0
-	for chunk := range d.Chunks {
-		for ; len(edits) > 0 && edits[0].Start <= chunk.End(); edits = edits[1:] {
-			text.WriteString(chunk.Text[done-chunk.Offset : edits[0].Start-chunk.Offset])
-			text.WriteString(edits[0].Text)
-			done = edits[0].End
-		}
-		if done < chunk.End() {
-			text.WriteString(chunk.Text[done-chunk.Offset:])
-			done = chunk.End()
-		}
-	}
-	return text.String()
-}
 
 // Overlapping yields the chunks that a range touches. The range may reach outside the text.
 func (d *Document) Overlapping(r Range) func(yield func(Chunk) bool) {

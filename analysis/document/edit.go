@@ -103,7 +103,8 @@ func (d *Document) replace(lo, hi int, pieces []*piece) (*Document, Change) {
 		more = reuse(pieces[change.First-lo+change.Added-1], change.First+change.Removed-1)
 	}
 
-	leaves := parse(func() (next *piece, ok bool) {
+	var leaves []*leaf
+	parse(&leaves, func() (next *piece, ok bool) {
 		if ok = len(pieces) > 0; ok {
 			next, pieces = pieces[0], pieces[1:]
 		}
@@ -116,12 +117,7 @@ func (d *Document) replace(lo, hi int, pieces []*piece) (*Document, Change) {
 		}
 		return &Document{root}, change
 	}
-	all := make([]*leaf, 0, d.Len()+len(leaves))
-	d.root.from(0, func(l *leaf) bool {
-		all = append(all, l)
-		return true
-	})
-	return &Document{build(slices.Replace(all, lo, hi, leaves...))}, change
+	return &Document{build(slices.Replace(d.leaves(), lo, hi, leaves...))}, change
 }
 
 // Difference returns one edit that turns the document into text, without the chunks that both start and end with.

@@ -92,10 +92,29 @@ func (n *node) find(reached func(sums) bool) (found *leaf, before sums) {
 	}
 }
 
+// chunk is find for the first chunk that has an index or holds an offset, which are asked for most.
+func (n *node) chunk(index, offset int) Chunk {
+	for before := (Chunk{}); ; n = n.right {
+		for n.left != nil && (index < before.Index+int(n.left.total.chunks) || offset < before.Offset+int(n.left.total.bytes)) {
+			n = n.left
+		}
+		if n.left != nil {
+			before.Index, before.Offset = before.Index+int(n.left.total.chunks), before.Offset+int(n.left.total.bytes)
+		}
+		if n.right == nil || index <= before.Index || offset < before.Offset+int(n.own.bytes) {
+			return Chunk{n.field, before.Index, before.Offset}
+		}
+		before.Index, before.Offset = before.Index+1, before.Offset+int(n.own.bytes)
+	}
+}
+
 // from yields the chunks from index i on.
 func (n *node) from(i int, yield func(*leaf) bool) bool {
 	if n == nil {
 		return true
+	}
+	if i <= 0 {
+		return n.left.from(0, yield) && yield(n.leaf) && n.right.from(0, yield)
 	}
 	before := int(n.left.sums().chunks)
 	return (i >= before || n.left.from(i, yield)) && (i > before || yield(n.leaf)) && n.right.from(i-before-1, yield)

@@ -2,6 +2,7 @@ package snapshot_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,6 +45,34 @@ func TestEditsEqualFreshOpen(t *testing.T) {
 			if diff := cmp.Diff(observe(t, snapshot.Open(typist.Text, wasm.Options{})), observe(t, s)); diff != "" {
 				t.Fatalf("-fresh +edited:\n%s\n%q", diff, typist.Text)
 			}
+		}
+	})
+}
+
+func TestManyEditsAtOnceEqualFreshOpen(t *testing.T) {
+	fixture.Check(t, func(t *rapid.T) {
+		typist := fixture.NewTypist(t)
+		for range rapid.IntRange(0, 2).Draw(t, "earlier edits") {
+			typist.Edit(t)
+		}
+		s := snapshot.Open(typist.Text, wasm.Options{})
+		var edits []document.Edit
+		for range rapid.IntRange(0, 8).Draw(t, "edits") {
+			same := *typist
+			edit := same.Edit(t)
+			if !slices.ContainsFunc(edits, func(other document.Edit) bool { return other.Start < edit.End && edit.Start < other.End }) {
+				edits = append(edits, edit)
+			}
+		}
+		slices.SortFunc(edits, func(a, b document.Edit) int {
+			return 2*(a.Start-b.Start) + min(a.End-a.Start, 1) - min(b.End-b.Start, 1)
+		})
+		want := typist.Text
+		for _, edit := range slices.Backward(edits) {
+			want = want[:edit.Start] + edit.Text + want[edit.End:]
+		}
+		if diff := cmp.Diff(observe(t, snapshot.Open(want, wasm.Options{})), observe(t, s.Apply(edits, wasm.Options{}))); diff != "" {
+			t.Fatalf("-fresh +edited:\n%s\n%q", diff, want)
 		}
 	})
 }

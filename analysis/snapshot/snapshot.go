@@ -54,9 +54,9 @@ func Open(text string, options wasm.Options) *Snapshot {
 	return s
 }
 
-// Reopen is Open for a text that has many chunks in common with that of s.
-func (s *Snapshot) Reopen(text string, options wasm.Options) *Snapshot {
-	next := &Snapshot{Doc: s.Doc.Reopen(text), Options: options, Work: &Work{}, generation: &generation{}}
+// Apply is Open for the text of s after edits, which are in order and do not overlap.
+func (s *Snapshot) Apply(edits []document.Edit, options wasm.Options) *Snapshot {
+	next := &Snapshot{Doc: s.Doc.Apply(edits), Options: options, Work: &Work{}, generation: &generation{}}
 	g, old, fields := s.bound(), s.Fields(), next.Fields()
 	if len(old) != len(fields) || options.For(next.Doc.Uses()) != g.context.Rules {
 		return next

@@ -4,6 +4,8 @@ package source
 import (
 	"bytes"
 	"errors"
+	"io"
+	"strings"
 	"unsafe"
 
 	"golang.org/x/text/encoding"
@@ -54,4 +56,16 @@ func (e Encoding) Encode(text string) []byte {
 		text, _ = e.utf16.NewEncoder().String(text)
 	}
 	return append([]byte(e.mark), text...)
+}
+
+// Write is Encode for a text that comes in pieces.
+func (e Encoding) Write(w io.Writer, text io.WriterTo) error {
+	if e.mark == "" {
+		_, err := text.WriteTo(w)
+		return err
+	}
+	var whole strings.Builder
+	_, _ = text.WriteTo(&whole)
+	_, err := w.Write(e.Encode(whole.String()))
+	return err
 }

@@ -23,7 +23,7 @@ func buildCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return generate(*output, whole(data))
+		return generate(*output, data)
 	}
 	return cmd
 }

@@ -57,7 +57,7 @@ func reportInColour(out *bytes.Buffer, in *input) {
 // writeDiff is write for a unified diff, on standard output.
 func writeDiff(diff []byte) error {
 	if !wantsColour() {
-		return write("", diff)
+		return write(diff)
 	}
 	_, err := os.Stdout.Write(diffColours.paint(forTerminal(diff)))
 	return err

@@ -51,7 +51,7 @@ func explainCommand() *cobra.Command {
 				e.text(reports)
 			}
 		}
-		return write("", out.Bytes())
+		return write(out.Bytes())
 	}
 	return cmd
 }

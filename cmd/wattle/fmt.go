@@ -93,11 +93,11 @@ func (f formatter) format(ctx context.Context, path string) formatted {
 func (f formatter) emit(out formatted) error {
 	switch {
 	case !f.check && !f.inPlace:
-		return write(standardStream, out.encoding.Encode(out.result.Text()))
+		return write(out.encoding.Encode(out.result.Text()))
 	case !out.result.Changed():
 		return nil
 	case f.inPlace:
 		return out.rewrite(out.encoding.Encode(out.result.Text()))
 	}
-	return cmp.Or(write(standardStream, []byte(out.name+"\n")), errInput)
+	return cmp.Or(write([]byte(out.name+"\n")), errInput)
 }

@@ -36,20 +36,18 @@ func optCommand() *cobra.Command {
 		}
 		switch keepsForm := *inPlace || isStandard(target) && !isTerminal(os.Stdout); {
 		case *diff:
-			produce = r.asDiff
+			return r.showDiff(cmd.Context())
 		case isBinaryName(target) || keepsForm && r.text == nil:
 			produce = r.asBinary
 		}
-		data, err := produce(cmd.Context())
+		result, err := produce(cmd.Context())
 		switch {
 		case err != nil:
 			return err
 		case *inPlace:
-			return r.rewrite(data)
-		case *diff:
-			return writeDiff(data)
+			return r.rewrite(result.bytes())
 		}
-		return write(target, data)
+		return generate(target, result)
 	}
 	return cmd
 }

@@ -17,11 +17,8 @@ func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 func isStandard(path string) bool { return path == "" || path == standardStream }
 
-// write puts data in a file, or on standard output if there is no path.
-func write(path string, data []byte) error {
-	if !isStandard(path) {
-		return writeFile(path, data)
-	}
+// write puts data on standard output.
+func write(data []byte) error {
 	if isTerminal(os.Stdout) {
 		if bytes.HasPrefix(data, []byte("\x00asm")) {
 			return errors.New("a binary is not written to a terminal; name a file with -o")
@@ -38,19 +35,23 @@ func forTerminal(data []byte) []byte {
 	return []byte(printable(strings.ReplaceAll(text, "\r\n", "\n")))
 }
 
-// writeFile replaces a file that may be the only copy of its text, so it waits for the disk.
-func writeFile(path string, data []byte) error {
-	return replaceFile(path, true, whole(data))
-}
+// content writes a result, which may come in pieces. It fails only if the writer does.
+type content func(io.Writer) error
 
-func whole(data []byte) func(io.Writer) error {
+func whole(data []byte) content {
 	return func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
 	}
 }
 
-// generate is write for output that can be made again, and that comes in pieces.
+func (c content) bytes() []byte {
+	var out bytes.Buffer
+	_ = c(&out)
+	return out.Bytes()
+}
+
+// generate writes output that can be made again to a file, or to standard output if there is no path.
 func generate(path string, fill func(io.Writer) error) error {
 	if !isStandard(path) {
 		return replaceFile(path, false, fill)
@@ -62,7 +63,7 @@ func generate(path string, fill func(io.Writer) error) error {
 	if err := fill(&out); err != nil {
 		return err
 	}
-	return write(path, out.Bytes())
+	return write(out.Bytes())
 }
 
 // printable keeps text from a module from controlling the terminal.

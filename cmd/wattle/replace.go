@@ -47,7 +47,7 @@ func (in *input) rewrite(data []byte) error {
 	} else if !bytes.Equal(now, in.data) {
 		return fmt.Errorf("%s has changed since it was read, so it is left as it is", in.name)
 	}
-	return writeFile(in.name, data)
+	return replaceFile(in.name, true, whole(data)) // it may be the only copy of its text, so this waits for the disk
 }
 
 // replaceFile replaces a file whole or not at all, through any link and with its permissions.

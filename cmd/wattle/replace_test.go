@@ -21,7 +21,7 @@ func TestAFailedWriteLeavesOnlyTheOldFile(t *testing.T) {
 	} {
 		folder := t.TempDir()
 		path := filepath.Join(folder, "a.wat")
-		if err := writeFile(path, []byte(saved)); err != nil {
+		if err := generate(path, whole([]byte(saved))); err != nil {
 			t.Fatal(err)
 		}
 		err := attempt(path)

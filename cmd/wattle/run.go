@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -60,7 +61,7 @@ func gain(ctx context.Context, outcome *optimizer.Outcome, n int) string {
 	}
 }
 
-func (r *run) asBinary(ctx context.Context) ([]byte, error) {
+func (r *run) asBinary(ctx context.Context) (content, error) {
 	m, err := r.onlyModule()
 	if err != nil {
 		return nil, err
@@ -80,11 +81,11 @@ func (r *run) asBinary(ctx context.Context) ([]byte, error) {
 	switch wait(); {
 	case err != nil || r.text != nil:
 	case mustGain && len(data) >= len(r.data):
-		return r.data, nil // its producer has a tighter encoding
+		return whole(r.data), nil // its producer has a tighter encoding
 	case outcome.Reorders() && !r.quiet:
 		fmt.Fprintf(os.Stderr, "with the types reordered, %s become %d\n", diag.Count(len(r.data), "byte"), len(data))
 	}
-	return data, err
+	return whole(data), err
 }
 
 // edit returns the result as text, and the edits that make it if the input is text too.
@@ -104,16 +105,24 @@ func (r *run) edit(ctx context.Context) (*optimizer.Text, error) {
 			whole.Edits = append(whole.Edits, document.Edit{Range: edit.Shift(m.offset), Text: edit.Text})
 		}
 	}
-	whole.Text = r.text.Doc.Applied(whole.Edits)
+	whole.Doc = document.Plain(r.text.Doc.Applied(whole.Edits))
 	return whole, nil
 }
 
-func (r *run) asText(ctx context.Context) ([]byte, error) {
+func (r *run) asText(ctx context.Context) (content, error) {
 	result, err := r.edit(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return r.encoding.Encode(result.Text), nil
+	return func(w io.Writer) error { return r.encoding.Write(w, result.Doc) }, nil
+}
+
+func (r *run) showDiff(ctx context.Context) error {
+	diff, err := r.asDiff(ctx)
+	if err != nil {
+		return err
+	}
+	return writeDiff(diff)
 }
 
 func (r *run) asDiff(ctx context.Context) ([]byte, error) {
@@ -129,6 +138,6 @@ func (r *run) asDiff(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	diff, err := optimizer.Diff(r.name, before.Text, []document.Edit{{Range: document.Range{End: len(before.Text)}, Text: after.Text}})
+	diff, err := optimizer.Diff(r.name, before.String(), []document.Edit{{Range: document.Range{End: before.Doc.Size()}, Text: after.String()}})
 	return []byte(diff), err
 }

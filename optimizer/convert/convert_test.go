@@ -23,7 +23,7 @@ func convert(t *testing.T, s *snapshot.Snapshot, pass *optimizer.Pass) (string, 
 	if err != nil {
 		t.Fatal(err)
 	}
-	return text.Text, nil
+	return text.String(), nil
 }
 
 // A case's flags name its conversions. Each starts from the text that the one before gave.

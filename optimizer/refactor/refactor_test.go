@@ -190,7 +190,7 @@ func converted(t *testing.T, s *snapshot.Snapshot, pass *optimizer.Pass) *snapsh
 	if err != nil {
 		t.Fatal(err)
 	}
-	return snapshot.Open(text.Text, wasm.Options{})
+	return snapshot.Open(text.String(), wasm.Options{})
 }
 
 func TestRandomProgramsBehaveTheSameInEachProfile(t *testing.T) {

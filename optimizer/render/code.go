@@ -243,7 +243,7 @@ func (c *coder) survivor(r remark) int {
 
 // endLine returns comments that are to finish a line at pos, with a line break if the text has none there.
 func (c *coder) endLine(comments string, pos uint32) string {
-	if comments == "" || c.atLineEnd(c.Offset+int(pos)) && c.byteAt(c.skipBlanks(c.Offset+int(pos), 1)) == ')' {
+	if comments == "" || c.atLineEnd(c.Offset+int(pos)) && c.ByteAt(c.skipBlanks(c.Offset+int(pos), 1)) == ')' {
 		return comments
 	}
 	return comments + c.newline + c.margin

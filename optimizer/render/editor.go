@@ -17,7 +17,7 @@ type editor struct {
 	newline string
 	edits   map[int][]edit // by chunk
 	erased  []document.Range
-	near    document.Chunk // the last that was looked for
+	document.Cursor
 }
 
 type edit struct {
@@ -27,7 +27,7 @@ type edit struct {
 }
 
 func newEditor(doc *document.Document) editor {
-	return editor{doc: doc, newline: doc.LineBreak(), edits: map[int][]edit{}}
+	return editor{doc: doc, newline: doc.LineBreak(), edits: map[int][]edit{}, Cursor: doc.Cursor()}
 }
 
 func (e *editor) add(chunk document.Chunk, span wasm.Span, text string) {
@@ -130,7 +130,7 @@ func (e *editor) eraseLine(chunk document.Chunk, span wasm.Span) {
 func (e *editor) cut(chunk document.Chunk, span wasm.Span) string {
 	whole := chunk.Range(span)
 	inside := func(r document.Range) bool { return whole.Start < r.Start && r.Start < whole.End }
-	taken := editor{doc: e.doc, edits: map[int][]edit{}}
+	taken := editor{doc: e.doc, edits: map[int][]edit{}, Cursor: e.Cursor}
 	e.edits[chunk.Index] = slices.DeleteFunc(e.edits[chunk.Index], func(each edit) bool {
 		if inside(each.Range) {
 			taken.edits[0] = append(taken.edits[0], each)
@@ -140,10 +140,10 @@ func (e *editor) cut(chunk document.Chunk, span wasm.Span) string {
 	var out strings.Builder
 	pos := whole.Start
 	for _, each := range taken.finish() {
-		out.WriteString(e.slice(document.Range{Start: pos, End: each.Start}) + each.Text)
+		out.WriteString(e.Slice(document.Range{Start: pos, End: each.Start}) + each.Text)
 		pos = each.End
 	}
-	return out.String() + e.slice(document.Range{Start: pos, End: whole.End})
+	return out.String() + e.Slice(document.Range{Start: pos, End: whole.End})
 }
 
 // finish returns the edits in order, without those that change nothing or lie inside another.
@@ -174,7 +174,7 @@ func (e *editor) finish() []document.Edit {
 		}
 		each.Start, each.End = max(each.Start, done), max(each.End, done)
 		done = each.End
-		if each.End-each.Start != len(each.Text) || e.slice(each.Range) != each.Text {
+		if each.End-each.Start != len(each.Text) || e.Slice(each.Range) != each.Text {
 			edits = append(edits, each.Edit)
 		}
 	}
@@ -225,17 +225,17 @@ func (e *editor) erasures() (edits []edit) {
 			r.End = max(r.End, rest[0].End)
 		}
 		from, to := e.skipBlanks(r.Start, -1), e.skipBlanks(r.End, 1)
-		before, after := e.slice(document.Range{Start: from, End: r.Start}), e.slice(document.Range{Start: r.End, End: to})
+		before, after := e.Slice(document.Range{Start: from, End: r.Start}), e.Slice(document.Range{Start: r.End, End: to})
 		if at := strings.IndexAny(before, "\r\n"); at > 0 { // those blanks may be part of a comment
 			from, before = from+at, before[at:]
 		}
-		closes := e.byteAt(to) == ')' && !hasBreak(after)
+		closes := e.ByteAt(to) == ')' && !hasBreak(after)
 		switch {
 		case closes && (!hasBreak(before) || !e.mayEndInComment(from)):
 			r = document.Range{Start: from, End: to}
 		case closes || from == 0 || !hasBreak(after) && to < e.doc.Size():
 			r.End = to
-		case strings.Count(before, "\n") > strings.Count(after, "\n") && e.byteAt(to) != ')' && to < e.doc.Size():
+		case strings.Count(before, "\n") > strings.Count(after, "\n") && e.ByteAt(to) != ')' && to < e.doc.Size():
 			// The blank line above stays, and the next line keeps its own indentation.
 			r = document.Range{Start: from + strings.LastIndexAny(before, "\r\n") + 1, End: r.End + strings.LastIndexAny(after, "\r\n") + 1}
 		default:
@@ -248,33 +248,10 @@ func (e *editor) erasures() (edits []edit) {
 
 func hasBreak(text string) bool { return strings.ContainsAny(text, "\r\n") }
 
-// chunkAt is quick for offsets that are close together, as those of edits in order are.
-func (e *editor) chunkAt(offset int) document.Chunk {
-	if e.near.Field == nil || offset < e.near.Offset || offset >= e.near.End() {
-		e.near = e.doc.ChunkAt(offset)
-	}
-	return e.near
-}
-
-func (e *editor) slice(r document.Range) string {
-	if chunk := e.chunkAt(r.Start); r.End <= chunk.End() {
-		return chunk.Text[r.Start-chunk.Offset : r.End-chunk.Offset]
-	}
-	return e.doc.Slice(r)
-}
-
-func (e *editor) byteAt(offset int) byte {
-	if offset < 0 || offset >= e.doc.Size() {
-		return 0
-	}
-	chunk := e.chunkAt(offset)
-	return chunk.Text[offset-chunk.Offset]
-}
-
 // skipBlanks returns where the space that lies in a direction from an offset ends.
 func (e *editor) skipBlanks(offset, direction int) int {
 	for {
-		chunk := e.chunkAt(max(offset+min(direction, 0), 0))
+		chunk := e.ChunkAt(max(offset+min(direction, 0), 0))
 		side := chunk.Text[offset-chunk.Offset:]
 		rest := strings.TrimLeft(side, blanks)
 		if direction < 0 {
@@ -289,7 +266,7 @@ func (e *editor) skipBlanks(offset, direction int) int {
 
 // mayEndInComment reports whether the line that ends at an offset has the opener of a line comment.
 func (e *editor) mayEndInComment(offset int) bool {
-	chunk := e.chunkAt(max(offset-1, 0))
+	chunk := e.ChunkAt(max(offset-1, 0))
 	return hasLineComment(chunk.Text[:offset-chunk.Offset])
 }
 
@@ -300,7 +277,7 @@ func hasLineComment(text string) bool {
 
 func (e *editor) atLineEnd(offset int) bool {
 	to := e.skipBlanks(offset, 1)
-	return to == e.doc.Size() || hasBreak(e.slice(document.Range{Start: offset, End: to}))
+	return to == e.doc.Size() || hasBreak(e.Slice(document.Range{Start: offset, End: to}))
 }
 
 // indentation returns the blanks before pos, if they start a line.
