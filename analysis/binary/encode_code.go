@@ -2,6 +2,7 @@ package binary
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"wattle/analysis/wasm"
 )
@@ -23,6 +24,16 @@ func (s *Sizer) Size(body *wasm.Body, instrs ...wasm.Instr) int {
 		s.w.instr(body, &instrs[n])
 	}
 	return len(s.w.out)
+}
+
+// Offsets appends where each instruction of a body starts, and where the last ends.
+func (s *Sizer) Offsets(offsets []int32, body *wasm.Body) []int32 {
+	s.w.out, offsets = s.w.out[:0], append(slices.Grow(offsets, len(body.Instrs)+1), 0)
+	for n := range body.Instrs {
+		s.w.instr(body, &body.Instrs[n])
+		offsets = append(offsets, int32(len(s.w.out)))
+	}
+	return offsets
 }
 
 // Function returns how many bytes a body takes with its locals.

@@ -9,25 +9,61 @@ type Of[T any] struct {
 	given int
 }
 
+// Make returns n zero values, or nil for none.
+func (s *Of[T]) Make(n int) []T {
+	if n == 0 {
+		return nil
+	}
+	if n > len(s.free) && !s.refill(n) {
+		return make([]T, n)
+	}
+	made := s.free[:n:n]
+	s.free = s.free[n:]
+	return made
+}
+
+// refill reports false if n values are better off on their own.
+func (s *Of[T]) refill(n int) bool {
+	const mostBytes = 32 << 10
+	size := min(s.given, mostBytes/int(unsafe.Sizeof(s.free[0])))
+	if s.given += n; n > size/8 {
+		return false
+	}
+	s.free, s.given = make([]T, size), s.given+size
+	return true
+}
+
 // Clone returns a copy of a list, or nil for an empty one.
 func (s *Of[T]) Clone(list []T) []T {
-	const mostBytes = 64 << 10
 	n := len(list)
 	if n == 0 {
 		return nil
 	}
-	if n > len(s.free) {
-		size := min(s.given, mostBytes/int(unsafe.Sizeof(list[0])))
-		if s.given += n; n > size/8 {
-			return append([]T(nil), list...)[:n:n]
-		}
-		s.free, s.given = make([]T, size), s.given+size
+	if n > len(s.free) && !s.refill(n) {
+		return append([]T(nil), list...)[:n:n]
 	}
-	copied := s.free[:n:n]
-	s.free = s.free[n:]
+	copied := s.Make(n)
 	copy(copied, list)
 	return copied
 }
 
 // New returns a pointer to a copy of a value.
 func (s *Of[T]) New(value *T) *T { return &s.Clone(unsafe.Slice(value, 1))[0] }
+
+// Arena hands out slices of T that all end their lives at the next Reset.
+type Arena[T any] struct{ memory []T }
+
+// Make returns n zero values.
+func (a *Arena[T]) Make(n int) []T {
+	if n > cap(a.memory)-len(a.memory) {
+		a.memory = make([]T, 0, max(2*cap(a.memory), n, 16))
+	}
+	start := len(a.memory)
+	a.memory = a.memory[:start+n]
+	made := a.memory[start : start+n : start+n]
+	clear(made)
+	return made
+}
+
+// Reset makes the memory free for use again.
+func (a *Arena[T]) Reset() { a.memory = a.memory[:0] }

@@ -79,6 +79,12 @@ func (t *Trace) Results(instr int32) []wasm.Type {
 	return t.results[t.steps[instr].results:t.steps[instr+1].results]
 }
 
+// Growth returns how many more values an instruction left on the stack than it took.
+func (t *Trace) Growth(instr int32) int32 {
+	from, to := &t.steps[instr], &t.steps[instr+1]
+	return to.results - from.results - (to.uses - from.uses)
+}
+
 // End returns the instruction that closes a block. Any other instruction is its own end.
 func (t *Trace) End(instr int32) int32 { return max(t.steps[instr].partner, instr) }
 

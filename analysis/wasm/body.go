@@ -203,6 +203,11 @@ func (b *Body) Clauses(in *Instr) func(yield func(Clause) bool) {
 	return slices.Chunk(Clause(b.List(in)), ClauseWords)
 }
 
+// Controlling holds the instructions that are part of a block's structure, may have a label, or never fall through.
+var Controlling = OpsWhere(func(op Op, info *Info) bool {
+	return op.Structural() || info.A == LabelSpace || info.Form == ResumeForm || info.Effects&Diverges != 0
+})
+
 // Labels yields the slot of each label in an instruction. A block's are relative to what is outside it.
 func (b *Body) Labels(in *Instr) func(yield func(*uint32) bool) {
 	return func(yield func(*uint32) bool) {

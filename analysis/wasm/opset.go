@@ -14,6 +14,19 @@ func OpsWhere(wanted func(Op, *Info) bool) *OpSet {
 	return &set
 }
 
+// Has reports whether op is in the set.
+func (set *OpSet) Has(op Op) bool { return set[op%Op(len(set))] != 0 }
+
+// Any reports whether one of some instructions is in the set.
+func (set *OpSet) Any(instrs []Instr) bool {
+	for n := range instrs {
+		if set.Has(instrs[n].Op) {
+			return true
+		}
+	}
+	return false
+}
+
 // In yields the position of each instruction that is in the set. It takes no branch for the
 // others, since a processor cannot predict one, and that would cost more than most loops do.
 func (set *OpSet) In(instrs []Instr) func(yield func(int32) bool) {

@@ -21,7 +21,7 @@ import (
 // Analyze finds the dead code.
 func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) program.Findings {
 	return program.PerFunction(ctx, p, a, program.Tally{{Format: "removes %s", Noun: "instruction"}}, func(w *program.Worker, report *program.Report) {
-		if slices.ContainsFunc(w.Body.Instrs, repair.Diverges) {
+		if diverging.Any(w.Body.Instrs) {
 			s := sweeper{Patch: repair.NewPatch(w), Report: report, ends: map[int32][]deadEnd{}}
 			s.sweep()
 			s.fit()
@@ -29,6 +29,8 @@ func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) pro
 		}
 	})
 }
+
+var diverging = wasm.OpsWhere(func(_ wasm.Op, info *wasm.Info) bool { return info.Effects&wasm.Diverges != 0 })
 
 type sweeper struct {
 	*repair.Patch
@@ -71,6 +73,12 @@ func (s *sweeper) sweep() {
 	s.frames = []frame{{opener: function}}
 	for at := int32(0); len(s.frames) > 0; at++ {
 		in := &s.Body.Instrs[at]
+		if !wasm.Controlling.Has(in.Op) {
+			f := s.top()
+			f.height -= len(trace.Operands(at))
+			f.push(at, len(trace.Results(at)))
+			continue
+		}
 		if in.Op != wasm.OpDelegate && in.Op != wasm.OpRethrow {
 			for label := range s.Body.Labels(in) {
 				f := &s.frames[len(s.frames)-1-int(*label)]

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"wattle/analysis/wasm"
-	"wattle/optimizer/program"
 )
 
 // labelled is an instruction, and the label that it declares if it opens a block.
@@ -24,7 +23,8 @@ type assembly struct {
 	labels  uint32 // the last one that was given out
 }
 
-func (f *folder) apply(folds []fold) *program.Change {
+// apply assembles the body with some folds made, and returns the heirs of what they remove.
+func (f *folder) apply(folds []fold) map[uint32]uint32 {
 	a := assembly{f, map[int32][]labelled{}, make([]bool, len(f.code)), map[uint32]uint32{}, uint32(len(f.code))}
 	// Inner joins go first: their copies stand before whatever an outer one puts at the same place.
 	slices.SortStableFunc(folds, func(x, y fold) int { return cmp.Compare(x.end, y.end) })
@@ -40,12 +40,14 @@ func (f *folder) apply(folds []fold) *program.Change {
 		}
 		rest = rest[n:]
 	}
-	return &program.Change{Body: a.assemble(), Heirs: a.heirs}
+	a.assemble()
+	return a.heirs
 }
 
 // oneCopy removes the tails of a fold, and returns the code that stands for them all.
 func (a *assembly) oneCopy(fold fold) (code []labelled) {
 	first := fold.tails[0]
+	code = make([]labelled, 0, first.end-first.cut)
 	for at := first.cut; at < first.end; at++ {
 		code = append(code, labelled{a.code[at].Moved(), uint32(at + 1)})
 	}
@@ -141,16 +143,19 @@ func (a *assembly) partial(folds []fold) {
 	a.before[j.end] = append(a.before[j.end], closing...)
 }
 
-// assemble returns the new body, with its labels relative again.
-func (a *assembly) assemble() *wasm.Body {
-	body, depths, depth := &wasm.Body{}, make([]uint32, a.labels+1), uint32(0)
-	body.Set(&a.body)
-	body.Instrs = body.Instrs[:0]
+// assemble makes the new body, with its labels relative again.
+func (a *assembly) assemble() {
+	body, depths, depth := &a.assembled, make([]uint32, a.labels+1), uint32(0)
+	rest := a.body
+	rest.Instrs = nil
+	body.Set(&rest)
 	emit := func(in wasm.Instr, declared uint32) {
+		if body.Instrs = append(body.Instrs, in); !wasm.Controlling.Has(in.Op) {
+			return
+		}
 		if in.Op.Closes() && depth > 0 {
 			depth--
 		}
-		body.Instrs = append(body.Instrs, in)
 		for label := range body.Labels(&body.Instrs[len(body.Instrs)-1]) {
 			*label = depth - depths[*label]
 		}
@@ -171,5 +176,4 @@ func (a *assembly) assemble() *wasm.Body {
 			emit(in, uint32(at+1))
 		}
 	}
-	return body
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"wattle/analysis/binary"
+	"wattle/analysis/slab"
 	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/effects"
@@ -15,20 +16,36 @@ import (
 // folder holds what is known of one body, for one round.
 type folder struct {
 	*program.Worker
-	trace   *validate.Trace
-	effects effects.Ranges
-	sizer   binary.Sizer
+	trace      *validate.Trace
+	effects    effects.Ranges
+	hasEffects bool // they have been read, which only code in a try needs
+	sizer      binary.Sizer
 
 	body    wasm.Body // in which a label is one more than its block's opener
 	code    []wasm.Instr
 	places  []place
 	offsets []int32  // of each instruction in the encoding, and of its end
 	hashes  []uint64 // of the code before each instruction, without its labels
-	joins   map[int32]*join
-	exits   []*tail // that do not return
+	joins   []*join  // in the order of their openers
+	exits   []*tail  // that do not return
 
 	obstacles []program.Finding
-	compared  [2]wasm.Body
+	round     int
+	name      string // of the function, once a finding has needed it
+	scratch
+}
+
+// scratch is memory that lasts for a round.
+type scratch struct {
+	compared   [2]wasm.Body
+	assembled  wasm.Body
+	frames     []frame
+	sets       []int32 // by local: one more than its first set in the open blocks
+	ends       []ending
+	joinSpace  slab.Arena[join]
+	tailSpace  slab.Arena[tail]
+	needSpace  slab.Arena[need]
+	groupSpace slab.Arena[*tail]
 }
 
 // function is the opener of the outermost block.
@@ -77,14 +94,24 @@ type need struct {
 
 // read starts a round on the body that a worker holds, reusing the memory of earlier ones.
 func (f *folder) read(w *program.Worker) {
-	f.Worker, f.trace, f.joins, f.exits, f.obstacles = w, w.Trace(), map[int32]*join{}, nil, nil
-	f.effects.Read(&w.Body, f.trace, false)
+	f.Worker, f.trace, f.joins, f.exits, f.obstacles, f.hasEffects = w, w.Trace(), f.joins[:0], f.exits[:0], nil, false
+	f.joinSpace.Reset()
+	f.tailSpace.Reset()
+	f.needSpace.Reset()
+	f.groupSpace.Reset()
 	f.body.Set(&w.Body)
 	f.code = f.body.Instrs
-	n := len(f.code) + 1
-	f.places, f.offsets, f.hashes = slices.Grow(f.places[:0], n), append(slices.Grow(f.offsets[:0], n), 0), append(slices.Grow(f.hashes[:0], n), 0)
+	f.places, f.hashes = slices.Grow(f.places[:0], len(f.code))[:len(f.code)], append(slices.Grow(f.hashes[:0], len(f.code)+1), 0)
 	f.scan()
 	f.findSets()
+}
+
+func (f *folder) mayThrow(first, last int32) bool {
+	if !f.hasEffects {
+		f.effects.Read(&f.Body, f.trace, false)
+		f.hasEffects = true
+	}
+	return f.effects.MayThrow(first, last)
 }
 
 type frame struct {
@@ -94,64 +121,88 @@ type frame struct {
 	ended   int32 // the instruction that made the rest of the arm unreachable, or function
 }
 
+func (f *folder) newJoin(opener, end int32) *join {
+	j := &f.joinSpace.Make(1)[0]
+	j.opener, j.end, f.joins = opener, end, append(f.joins, j)
+	return j
+}
+
 func (f *folder) scan() {
-	f.joins[function] = &join{opener: function, end: int32(len(f.code) - 1)}
-	frames := []frame{{f.joins[function], function, 0, function}}
+	f.frames = append(f.frames[:0], frame{f.newJoin(function, int32(len(f.code)-1)), function, 0, function})
+	top, sum := &f.frames[0], uint64(0)
 	for at := range int32(len(f.code)) {
-		in, top := &f.code[at], &frames[len(frames)-1]
-		f.offsets = append(f.offsets, f.offsets[at]+int32(f.sizer.Size(&f.body, f.code[at:at+1]...)))
-		f.hashes = append(f.hashes, f.hashes[at]+hash(in))
-		f.places = append(f.places, place{parent: top.opener, handler: top.handler, height: top.height, setAt: function})
-		if in.Op.Closes() || in.Op.Continues() {
-			f.endArm(top, at)
-		}
-		if in.Op.Closes() {
-			if frames = frames[:len(frames)-1]; len(frames) == 0 {
-				return
-			}
-			top = &frames[len(frames)-1]
-			top.height += int32(len(f.trace.Results(at)))
-		}
-		for label := range f.body.Labels(in) {
-			target := frames[len(frames)-1-int(*label)].join
-			if *label = uint32(target.opener + 1); in.Op != wasm.OpBr || top.ended != function {
-				target.conditional = at
-			}
-		}
-		switch operands, results := int32(len(f.trace.Operands(at))), int32(len(f.trace.Results(at))); {
-		case in.Op.Opens():
-			top.height -= operands
-			f.joins[at] = &join{opener: at, end: f.trace.End(at), junk: top.ended != function}
-			inner := frame{f.joins[at], top.handler, results, function}
-			if in.Op == wasm.OpTry || in.Op == wasm.OpTryTable {
-				inner.handler = at
-			}
-			frames = append(frames, inner)
-		case in.Op.Continues():
-			top.handler, top.height, top.ended = f.places[top.opener].handler, results, function
-		case in.Op.Closes():
-		case repair.Diverges(*in) && top.ended == function:
-			f.leave(at, in)
-			top.ended = at
-		default:
-			top.height += results - operands
+		in, here := &f.code[at], &f.places[at]
+		sum += hash(in)
+		f.hashes = append(f.hashes, sum)
+		here.parent, here.handler, here.height, here.setAt, here.lastGet, here.claimed, here.holds = top.opener, top.handler, top.height, function, 0, false, false
+		if !wasm.Controlling.Has(in.Op) {
+			top.height += f.trace.Growth(at)
+		} else if top = f.follow(top, at, in); top == nil {
+			return
 		}
 	}
 }
 
+// follow returns the innermost frame after a controlling instruction, or nil after the last.
+func (f *folder) follow(top *frame, at int32, in *wasm.Instr) *frame {
+	operands, results := int32(len(f.trace.Operands(at))), int32(len(f.trace.Results(at)))
+	if in.Op.Closes() || in.Op.Continues() {
+		f.endArm(top, at)
+	}
+	if in.Op.Closes() {
+		if f.frames = f.frames[:len(f.frames)-1]; len(f.frames) == 0 {
+			return nil
+		}
+		top = &f.frames[len(f.frames)-1]
+		top.height += results
+	}
+	var target *join
+	for label := range f.body.Labels(in) {
+		target = f.frames[len(f.frames)-1-int(*label)].join
+		if *label = uint32(target.opener + 1); in.Op != wasm.OpBr || top.ended != function {
+			target.conditional = at
+		}
+	}
+	switch {
+	case in.Op.Opens():
+		top.height -= operands
+		inner := frame{f.newJoin(at, f.trace.End(at)), top.handler, results, function}
+		if inner.junk = top.ended != function; in.Op == wasm.OpTry || in.Op == wasm.OpTryTable {
+			inner.handler = at
+		}
+		f.frames = append(f.frames, inner)
+		return &f.frames[len(f.frames)-1]
+	case in.Op.Continues():
+		top.handler, top.height, top.ended = f.places[top.opener].handler, results, function
+	case in.Op.Closes():
+	case repair.Diverges(*in) && top.ended == function:
+		f.leave(at, in, target)
+		top.ended = at
+	default:
+		top.height += results - operands
+	}
+	return top
+}
+
 func (f *folder) newTail(kind tailKind, end int32) *tail {
-	t := &tail{cut: end, end: end, kind: kind, setAt: math.MaxInt32}
-	if kind != diverges {
+	t := &f.tailSpace.Make(1)[0]
+	if t.cut, t.end, t.kind, t.setAt = end, end, kind, math.MaxInt32; kind != diverges {
 		t.take(f, end)
 	}
 	return t
 }
 
 func (t *tail) take(f *folder, at int32) {
-	asIs := f.looksAtTypes(&f.code[at])
-	for _, operand := range f.trace.Operands(at) {
-		t.needs = append(t.needs, need{operand, asIs})
+	operands := f.trace.Operands(at)
+	if len(operands) == 0 {
+		return
 	}
+	asIs, needs := f.looksAtTypes(&f.code[at]), f.needSpace.Make(len(t.needs)+len(operands))
+	copy(needs, t.needs)
+	for n, operand := range operands {
+		needs[len(t.needs)+n] = need{operand, asIs}
+	}
+	t.needs = needs
 }
 
 // looksAtTypes reports whether an instruction's result, or whether Binaryen and engines accept it,
@@ -178,13 +229,12 @@ func (f *folder) endArm(top *frame, at int32) {
 }
 
 // leave notes an instruction that never falls through as a way to somewhere.
-func (f *folder) leave(at int32, in *wasm.Instr) {
+func (f *folder) leave(at int32, in *wasm.Instr, target *join) {
 	switch in.Op {
 	case wasm.OpBr:
-		target := f.joins[int32(in.A)-1]
 		target.tails = append(target.tails, f.newTail(branches, at))
 	case wasm.OpReturn:
-		f.joins[function].tails = append(f.joins[function].tails, f.newTail(branches, at))
+		f.joins[0].tails = append(f.joins[0].tails, f.newTail(branches, at))
 	case wasm.OpBrTable, wasm.OpRethrow:
 	default:
 		f.exits = append(f.exits, f.newTail(diverges, at+1))
@@ -193,24 +243,26 @@ func (f *folder) leave(at int32, in *wasm.Instr) {
 
 // findSets follows the rule by which validation lets a non-nullable local be read.
 func (f *folder) findSets() {
-	params, first := len(f.Module.Types[f.Module.Item(f.Owner.Space, f.Owner.Index).Sig].Params), map[uint32]int32{}
-	var order []uint32
+	needsSet := func(t wasm.Type) bool { return !t.Defaultable() || t.IsList() }
+	if !slices.ContainsFunc(f.body.Locals, needsSet) {
+		return
+	}
+	params := len(f.Module.Types[f.Module.Item(f.Owner.Space, f.Owner.Index).Sig].Params)
+	f.sets = append(f.sets[:0], make([]int32, len(f.body.Locals))...)
+	var order []int
 	for at := range int32(len(f.code)) {
-		switch in := &f.code[at]; {
+		switch in, local := &f.code[at], int(f.code[at].A)-params; {
 		case in.Op.Closes() || in.Op.Continues():
-			for n := len(order) - 1; n >= 0 && first[order[n]] > f.places[at].parent; n-- {
-				delete(first, order[n])
-				order = order[:n]
+			for n := len(order) - 1; n >= 0 && f.sets[order[n]]-1 > f.places[at].parent; n-- {
+				f.sets[order[n]], order = 0, order[:n]
 			}
-		case in.Op.Info().A != wasm.LocalSpace || int(in.A) < params || f.body.Locals[int(in.A)-params].Defaultable() && !f.body.Locals[int(in.A)-params].IsList():
+		case !wasm.OnLocals.Has(in.Op) || local < 0 || !needsSet(f.body.Locals[local]):
 		case in.Op == wasm.OpLocalGet:
-			if set, ok := first[in.A]; ok {
+			if set := f.sets[local] - 1; set >= 0 {
 				f.places[at].setAt, f.places[set].lastGet = set, at
 			}
-		default:
-			if _, ok := first[in.A]; !ok {
-				first[in.A], order = at, append(order, in.A)
-			}
+		case f.sets[local] == 0:
+			f.sets[local], order = at+1, append(order, local)
 		}
 	}
 }
@@ -218,12 +270,12 @@ func (f *folder) findSets() {
 // hash is a quick way to tell most instructions apart. A run's is the sum of its instructions'.
 func hash(in *wasm.Instr) uint64 {
 	const mix = 0x9E3779B97F4A7C15
-	h := uint64(in.Op) * mix
-	if info := in.Op.Info(); info.A != wasm.LabelSpace && !in.Op.HasList() {
-		h = (h ^ uint64(in.A) ^ in.Wide()*mix) * mix
-	}
+	immediates := uint64(in.A) ^ in.Wide()*mix
+	h := (uint64(in.Op)*mix ^ immediates*uint64(hashedWhole[int(in.Op)%len(hashedWhole)])) * mix
 	return h ^ h>>29
 }
+
+var hashedWhole = wasm.OpsWhere(func(op wasm.Op, info *wasm.Info) bool { return info.A != wasm.LabelSpace && !op.HasList() })
 
 // same reports whether two items do the same. A label inside them counts from their start.
 func (f *folder) same(a, b, length int32) bool {
@@ -233,9 +285,14 @@ func (f *folder) same(a, b, length int32) bool {
 			return false
 		}
 		ours, theirs := &f.body, &f.body
-		if x.Op.Info().A == wasm.LabelSpace || x.Op.HasList() {
+		if x.Op.HasList() {
 			ours, theirs = f.normalized(&f.compared[0], x, a), f.normalized(&f.compared[1], y, b)
 			x, y = &ours.Instrs[0], &theirs.Instrs[0]
+		} else if x.Op.Info().A == wasm.LabelSpace {
+			if fromStart(x.A, a) != fromStart(y.A, b) || x.Wide() != y.Wide() {
+				return false
+			}
+			continue
 		}
 		if !ours.Same(x, theirs, y) {
 			return false
@@ -244,15 +301,20 @@ func (f *folder) same(a, b, length int32) bool {
 	return true
 }
 
-// normalized makes a body of one instruction, with its labels as same compares them.
-func (f *folder) normalized(alone *wasm.Body, in *wasm.Instr, start int32) *wasm.Body {
-	if alone.Instrs, alone.Extra = append(alone.Instrs[:0], *in), alone.Extra[:0]; in.Op.HasList() {
-		alone.SetList(&alone.Instrs[0], f.body.List(in)...)
+// fromStart returns a label as same compares it, in an item that starts somewhere.
+func fromStart(label uint32, start int32) uint32 {
+	if int32(label) > start {
+		return math.MaxUint32 - (label - uint32(start))
 	}
+	return label
+}
+
+// normalized makes a body of one instruction that has a list, with its labels as same compares them.
+func (f *folder) normalized(alone *wasm.Body, in *wasm.Instr, start int32) *wasm.Body {
+	alone.Instrs, alone.Extra = append(alone.Instrs[:0], *in), alone.Extra[:0]
+	alone.SetList(&alone.Instrs[0], f.body.List(in)...)
 	for label := range alone.Labels(&alone.Instrs[0]) {
-		if int32(*label) > start {
-			*label = math.MaxUint32 - (*label - uint32(start))
-		}
+		*label = fromStart(*label, start)
 	}
 	return alone
 }

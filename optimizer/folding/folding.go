@@ -12,7 +12,6 @@ package folding
 import (
 	"context"
 	"maps"
-	"slices"
 	"sync"
 
 	"wattle/analysis/diag"
@@ -30,36 +29,58 @@ var folders = sync.Pool{New: func() any { return new(folder) }}
 // Analyze finds the tails that can be folded.
 func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) program.Findings {
 	return program.PerFunction(ctx, p, a, program.Tally{{Format: "folds %s", Noun: "tail"}}, func(w *program.Worker, report *program.Report) {
-		if !slices.ContainsFunc(w.Body.Instrs, func(in wasm.Instr) bool { return in.Op.Opens() }) {
+		if !openers.Any(w.Body.Instrs) {
 			return
 		}
 		repair.StrictBody(w) // so that the stack at each cut is the standard's
 		f := folders.Get().(*folder)
 		defer folders.Put(f)
-		heirs := map[uint32]uint32{}
-		for work := 0; work < mostWork && ctx.Err() == nil; work += len(w.Body.Instrs) {
-			f.read(w)
-			folds := f.find()
-			if work == 0 {
-				for _, obstacle := range f.obstacles {
-					report.Found(obstacle, 0)
-				}
-			}
-			if len(folds) == 0 {
-				return
-			}
-			change := f.apply(folds)
-			if f.sizer.Size(change.Body, change.Instrs...) >= int(f.offsets[len(f.offsets)-1]) { // a deeper label can take another byte
-				return
-			}
-			for _, fold := range folds {
-				report.Found(f.describe(fold), len(fold.tails))
-			}
-			maps.Copy(heirs, change.Heirs)
-			change.Heirs, report.Change = heirs, change
-			w.Replace(change.Body)
+		f.name, f.offsets = "", f.sizer.Offsets(f.offsets[:0], &w.Body)
+		var heirs map[uint32]uint32
+		work := 0
+		for f.round = 0; work < mostWork && ctx.Err() == nil && f.foldOnce(w, report, &heirs); f.round++ {
+			work += len(w.Body.Instrs)
+		}
+		if heirs != nil {
+			report.Change = &program.Change{Body: new(wasm.Body), Heirs: heirs}
+			report.Change.Set(&w.Body)
 		}
 	})
+}
+
+var openers = wasm.OpsWhere(func(op wasm.Op, _ *wasm.Info) bool { return op.Opens() })
+
+// foldOnce makes a round of folds in the worker's body, and reports whether there were any.
+func (f *folder) foldOnce(w *program.Worker, report *program.Report, heirs *map[uint32]uint32) bool {
+	f.read(w)
+	folds := f.find()
+	for _, obstacle := range f.obstacles {
+		report.Found(obstacle, 0)
+	}
+	if len(folds) == 0 {
+		return false
+	}
+	size, bequests := f.offsets[len(f.code)], f.apply(folds)
+	if f.offsets = f.sizer.Offsets(f.offsets[:0], &f.assembled); f.offsets[len(f.offsets)-1] >= size { // a deeper label can take another byte
+		return false
+	}
+	for _, fold := range folds {
+		report.Found(f.describe(fold), len(fold.tails))
+	}
+	if *heirs == nil {
+		*heirs = bequests
+	} else {
+		maps.Copy(*heirs, bequests)
+	}
+	w.Replace(&f.assembled)
+	return true
+}
+
+func (f *folder) functionName() string {
+	if f.name == "" {
+		f.name = spell.Brief(f.Module, f.Owner)
+	}
+	return f.name
 }
 
 // site returns that of an instruction, or of the function if a pass has added it.
@@ -71,10 +92,15 @@ func (f *folder) site(at int32) wasm.Site {
 }
 
 func (f *folder) describe(fold fold) program.Finding {
-	var reasons []program.Reason
-	for _, t := range fold.tails[1:] {
-		reasons = append(reasons, program.Because(f.site(t.cut), "Another copy starts here"))
+	copies := make([]wasm.Site, len(fold.tails))
+	for n, t := range fold.tails {
+		copies[n] = f.site(t.cut)
 	}
 	summary := diag.Count(len(fold.tails), "tail") + " in %s fold into one, which saves " + diag.Count(fold.gain, "byte")
-	return program.Finding{Reason: program.Because(f.site(fold.tails[0].cut), summary, spell.Brief(f.Module, f.Owner)), Why: program.Given(reasons...)}
+	return program.Finding{Reason: program.Because(copies[0], summary, f.functionName()), Why: func() (reasons []program.Reason) {
+		for _, at := range copies[1:] {
+			reasons = append(reasons, program.Because(at, "Another copy starts here"))
+		}
+		return reasons
+	}}
 }

@@ -1,10 +1,9 @@
 package folding
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 
-	"wattle/analysis/spell"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
 )
@@ -20,9 +19,9 @@ type fold struct {
 
 // find returns folds that do not overlap. Those that need no new block come before the function's exits.
 func (f *folder) find() (folds []fold) {
-	openers := slices.Sorted(maps.Keys(f.joins))
-	for _, opener := range append(openers[1:], function) {
-		j := f.joins[opener]
+	for n := range f.joins {
+		j := f.joins[(n+1)%len(f.joins)]
+		opener := j.opener
 		if opener != function && (f.places[opener].claimed || len(f.trace.Results(opener)) > 0) {
 			continue
 		}
@@ -75,6 +74,10 @@ func (f *folder) claims(t tail) []place {
 func (f *folder) search(j *join, tails []*tail) (best []fold, gain int) {
 	for len(tails) > 1 {
 		if fold := f.evaluate(j, tails); fold.gain > gain {
+			fold.tails = f.tailSpace.Make(len(tails))
+			for n, t := range tails {
+				fold.tails[n] = *t
+			}
 			best, gain = append(best[:0], fold), fold.gain
 		}
 		groups := f.lengthen(j, tails)
@@ -103,38 +106,73 @@ const worthMention = 3
 
 func (f *folder) bytes(first, end int32) int { return int(f.offsets[end] - f.offsets[first]) }
 
+// ending is a tail, by the item before its cut.
+type ending struct {
+	hash          uint64
+	length, order int32
+}
+
 // lengthen groups tails by the item before their cut, and adds that to those that share it and may move it.
+// The groups are in the order of their first tails.
 func (f *folder) lengthen(j *join, tails []*tail) (groups [][]*tail) {
-	type key struct {
-		hash   uint64
-		length int32
-	}
-	byKey := map[key]int{}
-	for _, t := range tails {
-		if t.cut == 0 {
-			continue
-		}
-		if op := f.code[t.cut-1].Op; op.Opens() || op.Continues() {
+	ends, alike := f.ends[:0], true
+	for n, t := range tails {
+		if t.cut == 0 || f.code[t.cut-1].Op.Opens() || f.code[t.cut-1].Op.Continues() {
 			continue
 		}
 		start := f.trace.Opener(t.cut - 1)
-		k := key{f.hashes[t.cut] - f.hashes[start], t.cut - start}
-		n, known := byKey[k]
-		for known && !f.same(f.trace.Opener(groups[n][0].cut-1), start, k.length) {
-			k.hash++
-			n, known = byKey[k]
+		e := ending{f.hashes[t.cut] - f.hashes[start], t.cut - start, int32(n)}
+		if in := &f.code[start]; e.length == 1 && in.Op.Info().A == wasm.LabelSpace {
+			e.hash += uint64(in.A)
 		}
-		if !known {
-			n, byKey[k], groups = len(groups), len(groups), append(groups, nil)
-		}
-		groups[n] = append(groups[n], t)
+		ends = append(ends, e)
+		alike = alike && e.hash == ends[0].hash
 	}
-	for n, group := range groups {
-		if len(group) > 1 {
-			groups[n] = slices.DeleteFunc(group, func(t *tail) bool { return !f.extend(j, t) })
+	if f.ends = ends; !alike {
+		slices.SortFunc(ends, func(a, b ending) int {
+			if a.hash != b.hash {
+				return cmp.Compare(a.hash, b.hash)
+			}
+			return int(a.order - b.order)
+		})
+	}
+	for len(ends) > 1 {
+		var group []*tail
+		if group, ends = f.firstGroup(tails, ends); group != nil {
+			groups = append(groups, group)
 		}
+	}
+	slices.SortFunc(groups, func(a, b []*tail) int { return int(a[0].end - b[0].end) })
+	for n, group := range groups {
+		groups[n] = slices.DeleteFunc(group, func(t *tail) bool { return !f.extend(j, t) })
 	}
 	return slices.DeleteFunc(groups, func(group []*tail) bool { return len(group) < 2 })
+}
+
+// firstGroup takes the tails that end as the first does, if there are several. Those with its hash follow it.
+func (f *folder) firstGroup(tails []*tail, ends []ending) (group []*tail, rest []ending) {
+	first, run := ends[0], 1
+	for run < len(ends) && ends[run].hash == first.hash {
+		run++
+	}
+	if run == 1 {
+		return nil, ends[1:]
+	}
+	start := func(e ending) int32 { return tails[e.order].cut - e.length }
+	group = append(f.groupSpace.Make(run)[:0], tails[first.order])
+	others := ends[:0]
+	for _, e := range ends[1:run] {
+		if e.length == first.length && f.same(start(first), start(e), e.length) {
+			group = append(group, tails[e.order])
+		} else {
+			others = append(others, e)
+		}
+	}
+	rest = ends[run-len(others):]
+	if copy(rest, others); len(group) == 1 {
+		return nil, rest
+	}
+	return group, rest
 }
 
 // extend adds the item before a tail's cut to it, if that may leave the join.
@@ -146,7 +184,7 @@ func (f *folder) extend(j *join, t *tail) bool {
 		return false
 	case f.code[start].Op == wasm.OpPop:
 		return f.blocked(j, start, "a pop must stay with its catch", "This takes the payload of a catch")
-	case own.handler > j.opener && f.effects.MayThrow(start, last):
+	case own.handler > j.opener && f.mayThrow(start, last):
 		return f.blocked(j, start, "code that may throw must keep its handler", "This may throw, and would leave a try")
 	}
 	for at := start; at <= last; at++ {
@@ -162,7 +200,7 @@ func (f *folder) extend(j *join, t *tail) bool {
 			t.setAt = min(t.setAt, set)
 		}
 	}
-	t.cut, t.needs = start, slices.Clip(t.needs[:len(t.needs)-given])
+	t.cut, t.needs = start, t.needs[:len(t.needs)-given]
 	t.take(f, start)
 	return true
 }
@@ -171,9 +209,9 @@ const setAroundReads = "a non-nullable local must be set in a block around its r
 
 // blocked notes the first obstacle at a join.
 func (f *folder) blocked(j *join, at int32, obstacle, reason string) bool {
-	if n := len(f.obstacles); n == 0 || f.obstacles[n-1].At != f.site(j.opener) {
+	if n := len(f.obstacles); f.round == 0 && (n == 0 || f.obstacles[n-1].At != f.site(j.opener)) {
 		f.obstacles = append(f.obstacles, program.Finding{
-			Reason:   program.Because(f.site(j.opener), "Tails match in %s, but do not fold", spell.Brief(f.Module, f.Owner)),
+			Reason:   program.Because(f.site(j.opener), "Tails match in %s, but do not fold", f.functionName()),
 			Obstacle: obstacle, Why: program.Given(program.Because(f.site(at), reason)),
 		})
 	}
@@ -186,7 +224,7 @@ const (
 	branchBytes = 2
 )
 
-// evaluate returns the fold of some tails as they are now. Its gain is 0 if it cannot be made.
+// evaluate returns the fold of some tails as they are now, without its list of them. Its gain is 0 if it cannot be made.
 func (f *folder) evaluate(j *join, tails []*tail) (result fold) {
 	input, ok := f.input(tails)
 	if !ok || tails[0].cut == tails[0].end {
@@ -210,9 +248,6 @@ func (f *folder) evaluate(j *join, tails []*tail) (result fold) {
 		return fold{}
 	default:
 		result.gain -= blockBytes + f.leavingCost(j, tails)
-	}
-	for _, t := range tails {
-		result.tails = append(result.tails, *t)
 	}
 	return result
 }
