@@ -42,7 +42,7 @@ func (o *Outcome) final() *program.Program {
 	if len(o.Dropped()) == 0 {
 		return o.After
 	}
-	m := o.After.Module.CloneTypes()
+	m := o.After.Module.Fork()
 	m.Customs = slices.DeleteFunc(slices.Clone(m.Customs), wasm.Custom.HoldsOffsets)
 	return o.After.With(m, nil)
 }

@@ -18,7 +18,7 @@ import (
 
 // verifyIdentity checks that types are the same exactly where they were before a pass, or were merged by it.
 func verifyIdentity(before, after *program.Program) error {
-	if before.Module == after.Module {
+	if before.Types == after.Types {
 		return nil
 	}
 	// Each holds one more than a canonical type, or 0.

@@ -8,8 +8,8 @@ import (
 	"wattle/analysis/words"
 )
 
-// lineEnd returns where the line around pos ends, before its line break.
-func lineEnd(text string, pos int) int {
+// LineEnd returns where the line around pos ends, before its line break.
+func LineEnd(text string, pos int) int {
 	for ; pos+8 <= len(text); pos += 8 {
 		w := words.Load(text, pos)
 		if breaks := firstOf(w, '\n') | firstOf(w, '\r'); breaks != 0 {
@@ -69,7 +69,7 @@ const DirectivePrefix = "wattle:"
 
 // lineComment returns the end of the comment at pos.
 func (l *lexer) lineComment(pos int) int {
-	end := lineEnd(l.text, pos)
+	end := LineEnd(l.text, pos)
 	if l.trivia != nil {
 		for pos < end && (l.text[pos] == ';' || l.text[pos] == ' ' || l.text[pos] == '\t') {
 			pos++
@@ -91,7 +91,7 @@ func (l *lexer) blockComment(pos int) (end int, closed bool) {
 		l.noteUnclosed(pos)
 	}
 	l.sawUnclosed = true
-	return lineEnd(l.text, pos), false
+	return LineEnd(l.text, pos), false
 }
 
 // noteUnclosed finds every unclosed opener in one scan, where each on its own would take one.

@@ -191,7 +191,8 @@ func firstBelow(eight uint64, c byte) uint64 {
 // firstOf is firstBelow for a byte that equals c.
 func firstOf(eight uint64, c byte) uint64 { return firstBelow(eight^uint64(c)*everyByte, 1) }
 
-func skipSpace(text string, pos int) int {
+// SkipSpace returns the end of the spaces, tabs and line breaks at pos.
+func SkipSpace(text string, pos int) int {
 	for pos < len(text) && byteClass[text[pos]] == spaceByte {
 		pos = skipIndentation(text, pos+1)
 	}
@@ -336,11 +337,11 @@ func (t Token) Gap() wasm.Span {
 func Trivia(text string, within wasm.Span) func(yield func(wasm.Span) bool) {
 	return func(yield func(wasm.Span) bool) {
 		text := text[:within.End]
-		for pos := skipSpace(text, int(within.Start)); pos < len(text); {
+		for pos := SkipSpace(text, int(within.Start)); pos < len(text); {
 			var end int
 			switch {
 			case strings.HasPrefix(text[pos:], ";;"):
-				end = lineEnd(text, pos)
+				end = LineEnd(text, pos)
 			case strings.HasPrefix(text[pos:], "(;"):
 				end, _ = commentEnd(text, pos+2)
 			default:
@@ -352,7 +353,7 @@ func Trivia(text string, within wasm.Span) func(yield func(wasm.Span) bool) {
 			if end <= pos || !yield(span(pos, end)) {
 				return
 			}
-			pos = skipSpace(text, end)
+			pos = SkipSpace(text, end)
 		}
 	}
 }

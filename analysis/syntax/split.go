@@ -65,7 +65,7 @@ func (s *Splitter) chunkEnd(start int) int {
 func (s *Splitter) startsChunk(kind Kind) bool {
 	if kind != UnknownKind {
 		// As a field, a clause is an error either way, so layout may decide. But an import may have no items.
-		return kind == ImportKind || lineEnd(s.text[:s.tok.Start], s.prevEnd) < s.tok.Start || !s.isClause(kind)
+		return kind == ImportKind || LineEnd(s.text[:s.tok.Start], s.prevEnd) < s.tok.Start || !s.isClause(kind)
 	}
 	word := s.word()
 	if _, isInstr := wasm.Lookup(word); isInstr {
@@ -132,7 +132,7 @@ func (s *Splitter) skipGroup(outer Kind) (end int, closed bool) {
 		case c == '"':
 			pos, _ = scanString(text, pos)
 		case strings.HasPrefix(text[pos:], ";;"):
-			pos = lineEnd(text, pos)
+			pos = LineEnd(text, pos)
 		case c == ';':
 			pos++
 		case strings.HasPrefix(text[pos:], "(;"):
@@ -241,7 +241,7 @@ func AfterComments(text string, end, next int) int {
 		pos += len(gap[pos:]) - len(strings.TrimLeft(gap[pos:], " \t"))
 		switch rest := gap[pos:]; {
 		case strings.HasPrefix(rest, ";;"):
-			return lineEnd(gap, pos)
+			return LineEnd(gap, pos)
 		case strings.HasPrefix(rest, "(;"):
 			var closed bool
 			if pos, closed = commentEnd(gap, pos+2); !closed {

@@ -7,8 +7,6 @@
 package validate
 
 import (
-	"slices"
-
 	"wattle/analysis/diag"
 	"wattle/analysis/spell"
 	"wattle/analysis/types"
@@ -30,14 +28,29 @@ type Context struct {
 
 // NewContext prepares to check m.
 func NewContext(m *wasm.Module, rules wasm.Rules, referenced []bool) *Context {
+	return newContext(m, types.NewStore(m), rules, referenced)
+}
+
+func newContext(m *wasm.Module, store *types.Store, rules wasm.Rules, referenced []bool) *Context {
 	exports := m.Items[wasm.ExportSpace]
-	ctx := &Context{m, types.NewStore(m), rules, referenced, false, spell.TypesOf(m), make(map[string]wasm.Index, len(exports))}
-	for i, export := range slices.Backward(exports) {
-		if !export.Broken {
-			ctx.exports[export.Name] = wasm.Index(i)
+	ctx := &Context{m, store, rules, referenced, false, spell.TypesOf(m), make(map[string]wasm.Index, len(exports))}
+	for i := len(exports) - 1; i >= 0; i-- {
+		if !exports[i].Broken {
+			ctx.exports[exports[i].Name] = wasm.Index(i)
 		}
 	}
 	return ctx
+}
+
+// With returns the context of another module under the same rules. One that shares its list of types shares the work on them.
+func (ctx *Context) With(m *wasm.Module) *Context {
+	store := ctx.Types
+	if !m.SharesTypes(ctx.Module) {
+		store = types.NewStore(m)
+	}
+	next := newContext(m, store, ctx.Rules, ctx.Referenced)
+	next.bare = ctx.bare
+	return next
 }
 
 // WithoutPops returns the context for bodies whose Poppy code has had its pops taken out.

@@ -68,22 +68,37 @@ func (m *Module) Owners(spaces ...Space) func(yield func(Owner, *Item) bool) {
 }
 
 // Clone returns a copy of m whose types and items can be replaced, and added to.
-func (m *Module) Clone() *Module {
-	clone := m.CloneTypes()
+func (m *Module) Clone() *Module { return m.CloneItems().CloneTypes() }
+
+// CloneTypes is Clone, except that items can only be added.
+func (m *Module) CloneTypes() *Module {
+	clone := m.Fork()
+	clone.Types, clone.Groups = slices.Clone(m.Types), slices.Clone(m.Groups)
+	return clone
+}
+
+// CloneItems is Clone, except that the types must stay as they are.
+func (m *Module) CloneItems() *Module {
+	clone := m.Fork()
 	for space := range m.Items {
 		clone.Items[space] = slices.Clone(m.Items[space])
 	}
 	return clone
 }
 
-// CloneTypes is Clone, except that items can only be added.
-func (m *Module) CloneTypes() *Module {
+// Fork returns a copy of m to which items can be added.
+func (m *Module) Fork() *Module {
 	clone := *m
-	clone.Types, clone.Groups, clone.Followers = slices.Clone(m.Types), slices.Clone(m.Groups), maps.Clone(m.Followers)
+	clone.Followers = maps.Clone(m.Followers)
 	for space := range m.Items {
 		clone.Items[space] = slices.Clip(m.Items[space])
 	}
 	return &clone
+}
+
+// SharesTypes reports whether two modules have one list of types, which makes their groups the same too.
+func (m *Module) SharesTypes(other *Module) bool {
+	return len(m.Types) == len(other.Types) && len(m.Types) > 0 && &m.Types[0] == &other.Types[0]
 }
 
 // Add appends an item, and returns it as an owner.

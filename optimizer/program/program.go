@@ -87,16 +87,22 @@ func (p *Program) Body(owner wasm.Owner) *wasm.Body {
 // With returns the program with other declarations, and some bodies replaced.
 func (p *Program) With(m *wasm.Module, changes map[wasm.Owner]*Change) *Program {
 	next := *p
-	next.Version, next.Summaries, next.Changes = new(Version), nil, make(map[wasm.Owner]*Change, len(p.Changes)+len(changes))
-	if m != p.Module {
-		next.Context = validate.NewContext(m, p.Rules, p.Referenced).WithoutPops()
+	if next.Version, next.Summaries = new(Version), nil; m != p.Module {
+		next.Context = p.Context.With(m)
 	}
+	if len(changes) == 0 {
+		return &next
+	}
+	next.Changes = make(map[wasm.Owner]*Change, len(p.Changes)+len(changes))
 	maps.Copy(next.Changes, p.Changes)
 	for owner, change := range changes {
 		if earlier := p.Changes[owner]; earlier != nil {
-			heirs := map[uint32]uint32{}
-			maps.Copy(heirs, earlier.Heirs)
-			maps.Copy(heirs, change.Heirs)
+			heirs := earlier.Heirs
+			if len(change.Heirs) > 0 {
+				heirs = map[uint32]uint32{}
+				maps.Copy(heirs, earlier.Heirs)
+				maps.Copy(heirs, change.Heirs)
+			}
 			if change = (&Change{change.Body, change.Layout, heirs}); change.Layout == AsWritten {
 				change.Layout = earlier.Layout
 			}
@@ -150,10 +156,15 @@ func (w *Worker) Trace() *validate.Trace {
 }
 
 // Holders lists the items that may have code, or only the one that is named.
-func (p *Program) Holders(only wasm.Owner, spaces ...wasm.Space) (owners []wasm.Owner) {
+func (p *Program) Holders(only wasm.Owner, spaces ...wasm.Space) []wasm.Owner {
 	if only != (wasm.Owner{}) {
 		return []wasm.Owner{only}
 	}
+	most := 0
+	for _, space := range spaces {
+		most += p.Module.Len(space)
+	}
+	owners := make([]wasm.Owner, 0, most)
 	for owner, item := range p.Module.Owners(spaces...) {
 		if item.Import == nil {
 			owners = append(owners, owner)

@@ -17,7 +17,6 @@ type coder struct {
 	*source
 	change        *program.Change
 	margin, level string
-	stays         []bool // by written instruction
 	moved         map[int]bool
 	carried       map[int][]remark // by the written instruction that takes them to another place
 }
@@ -81,13 +80,13 @@ func (c *coder) same(written int, in *wasm.Instr) bool {
 // spell finds the text of each instruction that is written anew, or of all.
 func (c *coder) spell(all bool) {
 	c.speller.Start(c.Symbols, c.change.Body)
-	c.heads = append(c.heads[:0], make([]string, len(c.change.Instrs))...)
+	c.heads = zeroed(c.heads, len(c.change.Instrs))
 	c.oldTargets.read(c.body)
 	c.newTargets.read(c.change.Body)
 	for n := range c.change.Instrs {
 		in := &c.change.Instrs[n]
-		i, written := c.find(in)
-		same := written && c.same(i, in) && slices.Equal(c.oldTargets.of(i), c.newTargets.of(n))
+		i := int(c.origins[n])
+		same := i != none && c.same(i, in) && (!wasm.Controlling.Has(in.Op) || slices.Equal(c.oldTargets.of(i), c.newTargets.of(n)))
 		switch rewritten := all || in.Origin.Empty(); {
 		case same && !rewritten:
 			c.speller.Skip(in)
@@ -95,7 +94,8 @@ func (c *coder) spell(all bool) {
 			c.speller.Skip(in)
 			c.heads[n] = c.headSpan(i).In(c.Text)
 		default:
-			c.heads[n] = string(c.speller.Append(nil, in))
+			c.spelled = c.speller.Append(c.spelled[:0], in)
+			c.heads[n] = string(c.spelled)
 		}
 	}
 }
@@ -120,16 +120,23 @@ func (c *coder) heir(i int) (heir int, bequeathed bool) {
 }
 
 func (c *coder) classify() {
-	c.stays, c.moved, c.carried = make([]bool, len(c.instrs)), map[int]bool{}, map[int][]remark{}
+	c.stays, c.origins, c.moved, c.carried = zeroed(c.stays, len(c.instrs)), c.origins[:0], map[int]bool{}, map[int][]remark{}
+	i := none
 	for n := range c.change.Instrs {
 		in := &c.change.Instrs[n]
-		if i, written := c.find(in); written && in.Origin.Empty() {
+		switch i = c.find(in, i+1); {
+		case i == none:
+		case in.Origin.Empty():
 			c.moved[i] = true
-		} else if written {
+		default:
 			c.stays[i] = true
 		}
+		c.origins = append(c.origins, int32(i))
 	}
 }
+
+// zeroed returns n zero values, in the memory of a list if it has room.
+func zeroed[T any](list []T, n int) []T { return append(list[:0], make([]T, n)...) }
 
 // list puts new instructions in the listing, with the remarks that they carry.
 func (c *coder) list(first, end int) {
@@ -137,10 +144,7 @@ func (c *coder) list(first, end int) {
 	for n := first; n < end; n++ {
 		in := c.change.Instrs[n]
 		c.listing.Add(in, c.heads[n])
-		i, written := c.find(&in)
-		if !written {
-			continue
-		}
+		i := int(c.origins[n])
 		for _, r := range c.carried[i] {
 			switch text, remarks := r.In(c.Text), c.listing.RemarksOf(n-first); {
 			case r.place == prefix:
@@ -165,7 +169,7 @@ func (c *coder) relayout(folded, poppy bool) {
 	last := len(c.tokens) - 2 // the token before the field's parenthesis
 	span := wasm.Span{Start: uint32(c.tokens[c.first].Start), End: uint32(c.tokens[max(last, c.first-1)].End)}
 	var unplaced []remark
-	for _, r := range c.remarks() {
+	for _, r := range c.remarks(nil) {
 		r = c.anchored(r, folded && !poppy)
 		if r.next == c.first && (r.place == prefix || c.isLocation(r)) {
 			span.Start = min(span.Start, r.Start)

@@ -22,8 +22,8 @@ type editor struct {
 
 type edit struct {
 	document.Edit
-	firm bool // it is made even inside another edit, which otherwise rewrites its text
-	last int  // orders insertions at one position: 0 comes first, and then the latest of the others
+	firm bool  // it is made even inside another edit, which otherwise rewrites its text
+	last int32 // orders insertions at one position: 0 comes first, and then the latest of the others
 }
 
 func newEditor(doc *document.Document) editor {
@@ -48,13 +48,16 @@ func (e *editor) place(chunk document.Chunk, pos uint32, text string) {
 // prepend adds text that must touch what follows, whatever else goes to that position.
 func (e *editor) prepend(chunk document.Chunk, pos uint32, text string) {
 	e.place(chunk, pos, text)
-	e.edits[chunk.Index][len(e.edits[chunk.Index])-1].last = -len(e.edits[chunk.Index])
+	e.edits[chunk.Index][len(e.edits[chunk.Index])-1].last = -int32(len(e.edits[chunk.Index]))
 }
 
 // replace swaps the tokens in a span for text. Comments among them follow it.
 func (e *editor) replace(chunk document.Chunk, span wasm.Span, text string) {
 	for gap := range gaps(chunk.Text, span) {
 		between := gap.In(chunk.Text)
+		if len(between) <= 1 {
+			continue
+		}
 		for piece := range syntax.Trivia(chunk.Text, gap) {
 			if isAlias(piece.In(chunk.Text)) {
 				between = strings.Replace(between, piece.In(chunk.Text), "", 1)
@@ -90,7 +93,7 @@ func gaps(text string, span wasm.Span) func(yield func(wasm.Span) bool) {
 func (e *editor) erase(chunk document.Chunk, span wasm.Span) {
 	r := chunk.Range(span)
 	if n := len(e.erased) - 1; n >= 0 && chunk.Offset <= e.erased[n].Start && e.erased[n].End <= r.Start &&
-		strings.TrimLeft(chunk.Text[e.erased[n].End-chunk.Offset:span.Start], blanks) == "" {
+		syntax.SkipSpace(chunk.Text, e.erased[n].End-chunk.Offset) >= int(span.Start) {
 		e.erased[n].End = r.End // code goes token by token
 		return
 	}
@@ -152,13 +155,13 @@ func (e *editor) finish() []document.Edit {
 	for _, list := range e.edits {
 		count += len(list)
 	}
-	all, edits := make([]edit, 0, count), make([]document.Edit, 0, count)
+	all, edits := make([]edit, 0, count), make([]document.Edit, 0, count+len(e.erased))
 	for _, chunk := range slices.Sorted(maps.Keys(e.edits)) {
 		all = append(all, e.edits[chunk]...)
 	}
-	slices.SortStableFunc(all, inOrder)
+	sortEdits(all)
 	erasures := e.erasures()
-	slices.SortStableFunc(erasures, inOrder)
+	sortEdits(erasures)
 	done := 0
 	for len(all)+len(erasures) > 0 {
 		from := &all
@@ -204,12 +207,22 @@ func (e *editor) joinAdjacent(edits []document.Edit) []document.Edit {
 	return joined
 }
 
+// sortEdits is quick for those that are in order already, as most are.
+func sortEdits(edits []edit) {
+	for n := 1; n < len(edits); n++ {
+		if edits[n-1].Start >= edits[n].Start && inOrder(edits[n-1], edits[n]) > 0 {
+			slices.SortStableFunc(edits, inOrder)
+			return
+		}
+	}
+}
+
 func inOrder(a, b edit) int {
 	switch {
 	case a.Start != b.Start:
 		return a.Start - b.Start
 	case a.Start == a.End || b.Start == b.End:
-		return cmp.Or(cmp.Compare(a.End, b.End), cmp.Compare(uint(a.last), uint(b.last)))
+		return cmp.Or(cmp.Compare(a.End, b.End), cmp.Compare(uint32(a.last), uint32(b.last)))
 	}
 	return b.End - a.End
 }
@@ -217,7 +230,8 @@ func inOrder(a, b edit) int {
 const blanks = " \t\r\n"
 
 // erasures joins the erased ranges that only space separates, and takes from each the space that would be left over.
-func (e *editor) erasures() (edits []edit) {
+func (e *editor) erasures() []edit {
+	edits := make([]edit, 0, len(e.erased))
 	slices.SortFunc(e.erased, func(a, b document.Range) int { return cmp.Compare(a.Start, b.Start) })
 	for rest := e.erased; len(rest) > 0; {
 		r := rest[0]
@@ -246,19 +260,20 @@ func (e *editor) erasures() (edits []edit) {
 	return edits
 }
 
-func hasBreak(text string) bool { return strings.ContainsAny(text, "\r\n") }
+func hasBreak(text string) bool { return syntax.LineEnd(text, 0) < len(text) }
 
 // skipBlanks returns where the space that lies in a direction from an offset ends.
 func (e *editor) skipBlanks(offset, direction int) int {
 	for {
 		chunk := e.ChunkAt(max(offset+min(direction, 0), 0))
-		side := chunk.Text[offset-chunk.Offset:]
-		rest := strings.TrimLeft(side, blanks)
+		at := offset - chunk.Offset
+		end := syntax.SkipSpace(chunk.Text, at)
 		if direction < 0 {
-			side = chunk.Text[:offset-chunk.Offset]
-			rest = strings.TrimRight(side, blanks)
+			for end = at; end > 0 && (chunk.Text[end-1] == ' ' || chunk.Text[end-1] == '\t' || isBreak(chunk.Text[end-1])); {
+				end--
+			}
 		}
-		if offset += direction * (len(side) - len(rest)); rest != "" || side == "" {
+		if offset = chunk.Offset + end; end == at || end > 0 && end < len(chunk.Text) {
 			return offset
 		}
 	}
@@ -272,7 +287,12 @@ func (e *editor) mayEndInComment(offset int) bool {
 
 // hasLineComment looks at the last line of a text.
 func hasLineComment(text string) bool {
-	return strings.Contains(text[strings.LastIndexAny(text, "\r\n")+1:], ";;")
+	for n := len(text) - 1; n > 0 && !isBreak(text[n]); n-- {
+		if text[n] == ';' && text[n-1] == ';' {
+			return true
+		}
+	}
+	return false
 }
 
 func (e *editor) atLineEnd(offset int) bool {

@@ -15,8 +15,6 @@ import (
 // inPlacer edits a body where it differs.
 type inPlacer struct {
 	*coder
-	gone   []bool  // by token
-	shift  []int32 // by token: the change in the level of indentation from there on
 	blocks []newBlock
 }
 
@@ -30,7 +28,8 @@ type newBlock struct {
 func (c *coder) inPlace() bool {
 	c.classify()
 	c.spell(false)
-	p := inPlacer{coder: c, gone: make([]bool, len(c.tokens)), shift: make([]int32, len(c.tokens)+1)}
+	c.gone, c.shift = zeroed(c.gone, len(c.tokens)), zeroed(c.shift, len(c.tokens)+1)
+	p := inPlacer{coder: c}
 	p.eraseGone()
 	previous, first := none, 0
 	for n := range c.change.Instrs {
@@ -41,7 +40,7 @@ func (c *coder) inPlace() bool {
 		if first < n && !p.insertRun(previous, first, n) {
 			return false
 		}
-		previous, _ = c.find(in)
+		previous = int(c.origins[n])
 		if first = n + 1; c.heads[n] != "" {
 			c.replace(c.Chunk, c.headSpan(previous), c.heads[n])
 		}
@@ -55,7 +54,8 @@ func (p *inPlacer) eraseGone() {
 	if !slices.Contains(p.stays, false) {
 		return
 	}
-	for t, token := range p.tokens {
+	for t := range p.tokens {
+		token := &p.tokens[t]
 		if p.gone[t] = token.owner != none && !p.stays[token.owner]; !p.gone[t] {
 			continue
 		}
@@ -65,7 +65,7 @@ func (p *inPlacer) eraseGone() {
 			p.shift[token.partner]++
 		}
 	}
-	for _, r := range p.remarks() {
+	for _, r := range p.remarks(p.stays) {
 		switch heir, bequeathed := p.heir(r.instr); {
 		case p.stays[r.instr] || r.place == blankAbove:
 		case r.place == alias:
@@ -137,8 +137,7 @@ func (p *inPlacer) spotAfter(previous int) spot {
 // spotInElement returns the start of a segment's expression, given its first instruction that stays.
 // An expression with no (item ...) around it must remain one folded instruction.
 func (p *inPlacer) spotInElement(n int) spot {
-	i, _ := p.find(&p.change.Instrs[n])
-	next := p.instrs[i]
+	next := p.instrs[p.origins[n]]
 	if next.folded && len(p.worker.Trace().Operands(int32(n))) > 0 {
 		return spot{token: next.headEnd - 1, folded: true}
 	}
@@ -171,7 +170,7 @@ func (p *inPlacer) insertRun(previous, first, end int) bool {
 	}
 	pos := p.endOf(s.token)
 	first = p.wrap(previous, s, first, end)
-	if s.margin == "" && slices.ContainsFunc(instrs[first:end], p.needsLines) {
+	if s.margin == "" && slices.ContainsFunc(p.origins[first:end], p.needsLines) {
 		s.margin = p.newline + p.indentOf(s.token) + p.level
 	}
 	var text []byte
@@ -230,10 +229,7 @@ func (p *inPlacer) breaksAfter(t int, pos uint32) bool {
 	return p.atLineEnd(p.Offset+int(pos)) && p.startsLine(next) && p.tokens[next].Kind != syntax.Close
 }
 
-func (p *inPlacer) needsLines(in wasm.Instr) bool {
-	i, written := p.find(&in)
-	return written && len(p.carried[i]) > 0
-}
+func (p *inPlacer) needsLines(written int32) bool { return len(p.carried[int(written)]) > 0 }
 
 // wrap writes the first new instructions around a folded expression, while each takes just its value. It returns the next.
 func (p *inPlacer) wrap(previous int, s spot, first, end int) int {
@@ -246,7 +242,7 @@ func (p *inPlacer) wrap(previous int, s spot, first, end int) int {
 	trace, opening, closing := p.worker.Trace(), "", ""
 	for ; first < end && first < int(trace.Len()); first++ {
 		in := p.change.Instrs[first]
-		if len(trace.Operands(int32(first))) != 1 || len(trace.Results(int32(first-1))) != 1 || in.Op.Structural() || p.needsLines(in) {
+		if len(trace.Operands(int32(first))) != 1 || len(trace.Results(int32(first-1))) != 1 || in.Op.Structural() || p.needsLines(p.origins[first]) {
 			break
 		}
 		opening, closing = "("+p.heads[first]+" "+opening, closing+")"

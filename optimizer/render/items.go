@@ -53,6 +53,9 @@ func (r *renderer) reprints(owner wasm.Owner) bool {
 }
 
 func (r *renderer) declarations(chunk document.Chunk) {
+	if owner := r.header.Owner(chunk.Index, chunk.Field, 0); len(chunk.Decls) == 1 && r.Followers == nil && *r.Item(owner.Space, owner.Index) == *r.before.Item(owner.Space, owner.Index) {
+		return
+	}
 	owners, all := r.survivors(chunk)
 	if len(owners) == 0 { // the other parts of a tuple may outlive the first
 		for _, owner := range r.header.Owners(chunk.Index, chunk.Field) {

@@ -6,6 +6,7 @@ import (
 
 	"wattle/analysis/document"
 	"wattle/analysis/printer"
+	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
 )
 
@@ -16,6 +17,7 @@ func (p *inPlacer) reindent() {
 	}
 	var run wasm.Span
 	text, touched, levels := p.indented[:0], p.touched(), 0
+	deepest := strings.Repeat(p.level, printer.MaxIndent)
 	flush := func() {
 		if run.End != 0 {
 			p.add(p.Chunk, run, string(text))
@@ -27,20 +29,18 @@ func (p *inPlacer) reindent() {
 		if levels += int(p.shift[t]); alone || levels == 0 {
 			flush()
 		}
+		if levels == 0 {
+			continue
+		}
 		gap := p.gap(t)
-		for pos := gap.Start + 1; pos <= gap.End && levels != 0; pos++ {
-			line := p.Text[pos:]
-			if !isBreak(p.Text[pos-1]) || isBreak(line[0]) {
-				continue
-			}
+		for pos := nextLine(p.Text, gap.Start, gap.End); pos <= gap.End; pos = nextLine(p.Text, pos, gap.End) {
 			if run.End == 0 {
 				run = wasm.Span{Start: pos, End: pos}
 			}
 			text, run.End = append(text, p.Text[run.End:pos]...), pos
-			for range min(levels, printer.MaxIndent) {
-				text = append(text, p.level...)
-			}
-			if levels < 0 {
+			if line := p.Text[pos:]; levels > 0 {
+				text = append(text, deepest[:min(levels, printer.MaxIndent)*len(p.level)]...)
+			} else {
 				run.End += uint32(min(len(line)-len(strings.TrimLeft(line, " \t")), -levels*len(p.level)))
 			}
 			if alone {
@@ -50,6 +50,14 @@ func (p *inPlacer) reindent() {
 	}
 	flush()
 	p.indented = text
+}
+
+// nextLine returns the start of the next line that is not empty, or more than end if none starts up to there.
+func nextLine(text string, pos, end uint32) uint32 {
+	for pos = uint32(syntax.LineEnd(text[:end], int(pos))) + 1; pos <= end && isBreak(text[pos]); {
+		pos++
+	}
+	return pos
 }
 
 // touched marks the tokens that an edit or an erasure lies in or next to.

@@ -12,6 +12,7 @@ import (
 	"wattle/analysis/document"
 	"wattle/analysis/parallel"
 	"wattle/analysis/printer"
+	"wattle/analysis/slab"
 	"wattle/analysis/snapshot"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
@@ -36,6 +37,11 @@ type scratch struct {
 	indented []byte
 	original wasm.Body
 	written  source
+	spelled  []byte
+	stays    []bool   // by written instruction
+	origins  []int32  // by new instruction: the written one that it came from, or none
+	gone     []bool   // by token
+	shift    []int32  // by token: the change in the level of indentation from there on
 	heads    []string // by new instruction; empty where the text stays as it is
 
 	oldTargets, newTargets targets
@@ -63,6 +69,7 @@ func Edits(s *snapshot.Snapshot, p *program.Program) []document.Edit {
 			changed = append(changed, r.chunkOf(owner))
 		}
 	}
+	slices.SortFunc(changed, func(a, b document.Chunk) int { return a.Index - b.Index })
 	r.each(changed, func(r *renderer, chunk document.Chunk) {
 		owner, _ := r.header.CodeOwner(chunk.Index, chunk.Field)
 		r.code(owner, p.Changes[owner])
@@ -76,17 +83,23 @@ func Edits(s *snapshot.Snapshot, p *program.Program) []document.Edit {
 
 // each renders some chunks in parallel. Work must edit only the one that it is given.
 func (r *renderer) each(chunks []document.Chunk, work func(*renderer, document.Chunk)) {
+	type worker struct {
+		renderer
+		list []edit
+		kept slab.Of[edit]
+	}
 	edits, erased := make([][]edit, len(chunks)), make([][]document.Range, len(chunks))
-	_ = parallel.For(context.Background(), len(chunks), func(own *renderer, n int) {
+	_ = parallel.For(context.Background(), len(chunks), func(own *worker, n int) {
 		if own.scratch == nil {
-			*own = *r
+			own.renderer = *r
 			own.scratch, own.edits = new(scratch), map[int][]edit{}
 		}
 		index := chunks[n].Index
-		own.edits[index], own.erased = r.edits[index], nil
-		work(own, chunks[n])
-		slices.SortStableFunc(own.edits[index], inOrder) // which leaves finish little to do
-		edits[n], erased[n] = own.edits[index], own.erased
+		own.edits[index], own.erased = append(own.list[:0], r.edits[index]...), nil
+		work(&own.renderer, chunks[n])
+		own.list = own.edits[index]
+		sortEdits(own.list) // which leaves finish little to do
+		edits[n], erased[n] = own.kept.Clone(own.list), own.erased
 		delete(own.edits, index)
 	})
 	for n, chunk := range chunks {

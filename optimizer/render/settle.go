@@ -17,8 +17,8 @@ import (
 // what is new has a name, and each type that is named has a declaration.
 func Settle(ctx context.Context, s *snapshot.Snapshot, p *program.Program) *program.Program {
 	var poppy []wasm.Owner
-	for _, function := range p.Holders(wasm.Owner{}, wasm.FuncSpace) {
-		if p.ProfileOf(function) == wasm.Poppy {
+	for function, item := range p.Module.Owners(wasm.FuncSpace) {
+		if item.Import == nil && p.ProfileOf(function) == wasm.Poppy {
 			poppy = append(poppy, function)
 		}
 	}
@@ -29,8 +29,8 @@ func Settle(ctx context.Context, s *snapshot.Snapshot, p *program.Program) *prog
 		return withPops(w)
 	}))
 	var changed []wasm.Owner
-	for owner := range p.Changes {
-		if owner.Space == wasm.FuncSpace {
+	for owner, change := range p.Changes {
+		if owner.Space == wasm.FuncSpace && mayNeedNames(s.Fields()[s.Header().Home(owner)], change.Body) {
 			changed = append(changed, owner)
 		}
 	}
@@ -103,13 +103,24 @@ func popType(w *program.Worker, user wasm.Instr, operand validate.Use, wanted wa
 	return t
 }
 
-// named names the new locals and blocks of a function whose own have names.
-func named(s *snapshot.Snapshot, w *program.Worker) *program.Change {
-	chunk, body := s.Doc.Chunk(s.Header().Home(w.Owner)), &w.Body
-	isNewBlock := func(in wasm.Instr) bool { return in.Op.Opens() && in.Origin == (wasm.Span{}) }
-	if len(body.Locals) <= len(chunk.Body.Locals) && !slices.ContainsFunc(body.Instrs, isNewBlock) {
-		return nil
+func isNewBlock(in *wasm.Instr) bool { return in.Origin == (wasm.Span{}) && in.Op.Opens() }
+
+// mayNeedNames reports whether a function has names, and a local or a block that is new.
+func mayNeedNames(written *syntax.Field, body *wasm.Body) bool {
+	if written.Name == "" && len(body.Names)+len(body.Notes) == 0 {
+		return false
 	}
+	for n := range body.Instrs {
+		if isNewBlock(&body.Instrs[n]) {
+			return true
+		}
+	}
+	return len(body.Locals) > len(written.Body.Locals)
+}
+
+// named gives names to those.
+func named(s *snapshot.Snapshot, w *program.Worker) *program.Change {
+	chunk, body := s.Fields()[s.Header().Home(w.Owner)], &w.Body
 	taken, changed := map[string]bool{}, false
 	fresh := func(base string) string {
 		name := base
@@ -125,9 +136,6 @@ func named(s *snapshot.Snapshot, w *program.Worker) *program.Change {
 	for _, note := range body.Notes {
 		taken[note.Text] = true
 	}
-	if chunk.Name == "" && len(taken) == 0 {
-		return nil
-	}
 	patch := repair.NewPatch(w)
 	for n := len(chunk.Body.Locals); n < len(body.Locals); n++ {
 		if index := wasm.Index(patch.Params() + n); body.LocalName(index) == "" {
@@ -136,7 +144,7 @@ func named(s *snapshot.Snapshot, w *program.Worker) *program.Change {
 		}
 	}
 	for n := range body.Instrs {
-		if in := &body.Instrs[n]; isNewBlock(*in) {
+		if in := &body.Instrs[n]; isNewBlock(in) {
 			at := uint32(len(chunk.Text) + n) // where no text is
 			in.Origin, body.Notes = wasm.Span{Start: at, End: at}, append(body.Notes, wasm.Note{At: at, Kind: wasm.LabelNote, Text: fresh("join")})
 		}

@@ -16,7 +16,9 @@ type source struct {
 	body   *wasm.Body
 	tokens []token
 	instrs []placed
-	first  int     // the first token of the code
+	first  int // the first token of the code
+	listed []remark
+	open   []int
 	near   []int32 // the first token in or after each stretch of the text
 }
 
@@ -60,7 +62,9 @@ func (s *source) read(chunk document.Chunk, body *wasm.Body) {
 		for len(s.near)*stretch <= t.Start {
 			s.near = append(s.near, n)
 		}
-		s.tokens = append(s.tokens, token{t, none, parent, none, [2]int32{none, none}})
+		s.tokens = append(s.tokens, token{})
+		own := &s.tokens[n] // a whole value would be built aside and copied, which takes twice as long
+		own.Token, own.partner, own.parent, own.owner, own.starts[0], own.starts[1] = t, none, parent, none, none, none
 		switch t.Kind {
 		case syntax.Open:
 			parent = n
@@ -70,10 +74,11 @@ func (s *source) read(chunk document.Chunk, body *wasm.Body) {
 		}
 	}
 	s.first = len(s.tokens) - 1
-	var open []int
+	open := s.open[:0]
 	for i := range body.Instrs {
 		in := &body.Instrs[i]
-		s.instrs = append(s.instrs, s.place(i, in))
+		s.instrs = append(s.instrs, placed{})
+		s.place(&s.instrs[i], i, in)
 		s.tokens[s.instrs[i].head].starts[slotOf(in.Op)] = int32(i)
 		s.first = min(s.first, s.instrs[i].head)
 		if s.instrs[i].opener = none; in.Op.Opens() {
@@ -82,6 +87,7 @@ func (s *source) read(chunk document.Chunk, body *wasm.Body) {
 			s.instrs[i].opener, open = open[len(open)-1], open[:len(open)-1]
 		}
 	}
+	s.open = open
 }
 
 // tokenAt returns the first token that starts at pos or later.
@@ -104,15 +110,15 @@ func (s *source) own(i, t int) {
 	}
 }
 
-func (s *source) place(i int, in *wasm.Instr) placed {
+func (s *source) place(p *placed, i int, in *wasm.Instr) {
 	t := s.tokenAt(in.Origin.Start)
-	p := placed{head: t, headEnd: t, runs: t, folded: s.tokens[t].Kind == syntax.Open || s.tokens[t].Kind == syntax.Close}
+	p.head, p.headEnd, p.runs, p.folded = t, t, t, s.tokens[t].Kind == syntax.Open || s.tokens[t].Kind == syntax.Close
 	if s.tokens[t].Kind == syntax.Close && s.word(int(s.tokens[t].partner)) == "item" {
 		s.own(i, t)
 	}
 	// An end may be a parenthesis, and the offset of an inline segment is not written.
-	if word := s.word(t); in.Op == wasm.OpEnd && word != "end" || word == "elem" || word == "data" {
-		return p
+	if in.Op == wasm.OpEnd && s.word(t) != "end" || s.Kind != syntax.FuncKind && (s.word(t) == "elem" || s.word(t) == "data") {
+		return
 	}
 	for end := s.headEnd(t, in); p.headEnd < len(s.tokens) && s.tokens[p.headEnd].Start < end; p.headEnd++ {
 		s.own(i, p.headEnd)
@@ -132,7 +138,6 @@ func (s *source) place(i int, in *wasm.Instr) placed {
 	default:
 		p.runs = int(s.tokens[t].partner)
 	}
-	return p
 }
 
 // headEnd returns where the name and immediates end, of an instruction that starts at token t.
@@ -149,10 +154,18 @@ func (s *source) headEnd(t int, in *wasm.Instr) int {
 	return s.tokens[t].End
 }
 
-// find returns the written instruction that another came from.
-func (s *source) find(in *wasm.Instr) (int, bool) {
-	i, ok := s.startingAt(in.Origin.Start, in.Op)
-	return i, ok && in.Origin.Start != 0
+// find returns the written instruction that another came from, or none. Most are where one would guess.
+func (s *source) find(in *wasm.Instr, guess int) int {
+	if in.Origin.Start == 0 {
+		return none
+	}
+	if guess < len(s.instrs) && s.body.Instrs[guess].Origin.Start == in.Origin.Start && int(s.tokens[s.instrs[guess].head].starts[slotOf(in.Op)]) == guess {
+		return guess
+	}
+	if i, ok := s.startingAt(in.Origin.Start, in.Op); ok {
+		return i
+	}
+	return none
 }
 
 // startingAt returns the written instruction that starts at a position, and is an end if op is.
@@ -236,7 +249,9 @@ const (
 
 // remarks lists those in the code, in order. One on a line of its own belongs to
 // the code that runs next, and one that finishes a line to the code there.
-func (s *source) remarks() (list []remark) {
+// It may leave out those that belong to instructions which are settled.
+func (s *source) remarks(settled []bool) []remark {
+	list, isSettled := s.listed[:0], func(i int) bool { return i == none || settled[i] }
 	next := 0 // the first instruction that runs at the current token or later
 	for t := s.first; t < len(s.tokens); t++ {
 		for next < len(s.instrs)-1 && s.instrs[next].runs < t {
@@ -245,6 +260,9 @@ func (s *source) remarks() (list []remark) {
 		owner, previous := int(s.tokens[t].owner), int(s.tokens[t-1].owner)
 		if s.tokens[t-1].Kind == syntax.Close && (previous == none || t > s.instrs[previous].headEnd) {
 			previous = next - 1
+		}
+		if settled != nil && isSettled(next) && isSettled(owner) && isSettled(max(previous, 0)) && isSettled(int(s.tokens[t-1].owner)) {
+			continue
 		}
 		gap, ownLine := s.gap(t), false
 		pos := gap.Start
@@ -274,5 +292,6 @@ func (s *source) remarks() (list []remark) {
 			list = append(list, remark{piece, t, next, above, false})
 		}
 	}
+	s.listed = list
 	return list
 }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"math"
+	"slices"
 
 	"wattle/analysis/wasm"
 )
@@ -9,26 +10,26 @@ import (
 // targets gives, for each instruction with labels, where their blocks are written. A label
 // that keeps its depth may still mean another block, and then needs another name.
 type targets struct {
-	starts []int32 // in blocks, by instruction
+	spans  [][2]int32 // in blocks, by instruction; only those of controlling ones are set
 	blocks []uint32
+	open   []uint32
 }
 
 // read makes t those of a body, reusing its memory.
 func (t *targets) read(body *wasm.Body) {
-	t.starts, t.blocks = append(t.starts[:0], 0), t.blocks[:0]
-	open := []uint32{math.MaxUint32}
-	for n := range body.Instrs {
-		in := &body.Instrs[n]
-		if in.Op.Closes() && len(open) > 1 { // a segment has an end for each expression
-			open = open[:len(open)-1]
+	t.spans, t.blocks, t.open = slices.Grow(t.spans[:0], len(body.Instrs))[:len(body.Instrs)], t.blocks[:0], append(t.open[:0], math.MaxUint32)
+	for n := range wasm.Controlling.In(body.Instrs) {
+		in, first := &body.Instrs[n], len(t.blocks)
+		if in.Op.Closes() && len(t.open) > 1 { // a segment has an end for each expression
+			t.open = t.open[:len(t.open)-1]
 		}
 		for label := range body.Labels(in) {
-			t.blocks = append(t.blocks, open[len(open)-1-int(*label)])
+			t.blocks = append(t.blocks, t.open[len(t.open)-1-int(*label)])
 		}
-		if t.starts = append(t.starts, int32(len(t.blocks))); in.Op.Opens() {
-			open = append(open, in.Origin.Start)
+		if t.spans[n] = [2]int32{int32(first), int32(len(t.blocks))}; in.Op.Opens() {
+			t.open = append(t.open, in.Origin.Start)
 		}
 	}
 }
 
-func (t *targets) of(instr int) []uint32 { return t.blocks[t.starts[instr]:t.starts[instr+1]] }
+func (t *targets) of(instr int) []uint32 { return t.blocks[t.spans[instr][0]:t.spans[instr][1]] }

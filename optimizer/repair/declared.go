@@ -26,7 +26,7 @@ func KeepDeclared(ctx context.Context, p *program.Program) *program.Program {
 		return p
 	}
 	lost := slices.DeleteFunc(referenced(wasm.FuncSpace), func(function wasm.Index) bool { return declared[function] || !p.Referenced[function] })
-	next := p.With(p.Module.CloneTypes(), nil)
+	next := p.With(p.Module.Fork(), nil)
 	next.Referenced = declared
 	return Declare(next, lost)
 }

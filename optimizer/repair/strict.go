@@ -124,7 +124,7 @@ func Declare(p *program.Program, functions []wasm.Index) *program.Program {
 		return p
 	}
 	slices.Sort(functions)
-	m, body := p.Module.CloneTypes(), &wasm.Body{}
+	m, body := p.Module.Fork(), &wasm.Body{}
 	segment := m.Add(wasm.ElemSpace, wasm.Item{Mode: wasm.Declarative, Type: wasm.Func})
 	referenced := slices.Clone(p.Referenced)
 	for _, function := range slices.Compact(functions) {

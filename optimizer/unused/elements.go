@@ -97,7 +97,7 @@ func (f elements) chain(owner wasm.Owner) (reasons []program.Reason) {
 }
 
 func (f elements) Rewrite(ctx context.Context) *program.Program {
-	m := f.Module.Clone()
+	m := f.Module.CloneItems()
 	var changed []wasm.Owner
 	for owner, item := range m.Owners(wasm.ItemSpaces...) {
 		if item.Removed = f.goes(owner); !item.Removed && (f.empties(owner) || item.Mode == wasm.Declarative) {
