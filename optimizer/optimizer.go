@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"wattle/analysis/binary"
+	"wattle/analysis/facts"
 	"wattle/analysis/snapshot"
 	"wattle/analysis/validate"
 	"wattle/optimizer/program"
@@ -22,6 +23,7 @@ type Optimizer struct {
 	Snapshot *snapshot.Snapshot // nil for a binary
 
 	binary   *program.Program
+	known    []facts.Code                 // some of its summaries
 	programs memo[bool, *program.Program] // by whether it has summaries
 	findings memo[question, Findings]
 
@@ -41,7 +43,7 @@ func New(s *snapshot.Snapshot) *Optimizer { return &Optimizer{Snapshot: s} }
 // ForBinary returns an optimizer for a binary that has been checked, and is valid.
 func ForBinary(f *binary.File, checked *validate.Context) *Optimizer {
 	f.ReadNames()
-	return &Optimizer{binary: program.New(checked, f.Uses, f.Code)}
+	return &Optimizer{binary: program.New(checked, f.Uses, f.Code), known: f.Summaries()}
 }
 
 // Program returns the module as passes see it.
@@ -68,7 +70,9 @@ func (o *Optimizer) summarized(ctx context.Context) (*program.Program, error) {
 			return nil, err
 		}
 		if o.Snapshot == nil {
-			return p.Summarized(ctx, nil)
+			partly := *p
+			partly.Summaries = o.known
+			return p.Summarized(ctx, &partly)
 		}
 		summarized := *p
 		summarized.Summaries, err = o.Snapshot.Summaries(ctx)

@@ -63,7 +63,7 @@ func (o *Outcome) Text(ctx context.Context) (*Text, error) {
 	edits, options := render.Edits(s, p), s.Options
 	options.Profile, options.Features = p.Profile, options.Features|p.Proposals // a pass may remove a proposal's last use
 	after := s.Apply(edits, options)
-	if err := verifyText(ctx, p, after); err != nil {
+	if err := verifyText(ctx, p, s, after); err != nil {
 		return nil, internal(ctx, err)
 	}
 	if losesProfile(ctx, s.Options, after) {

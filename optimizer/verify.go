@@ -39,7 +39,7 @@ func verifyIdentity(before, after *program.Program) error {
 }
 
 // verifyText reads edited text back. It must be valid, and must say what the passes meant.
-func verifyText(ctx context.Context, meant *program.Program, after *snapshot.Snapshot) error {
+func verifyText(ctx context.Context, meant *program.Program, before, after *snapshot.Snapshot) error {
 	diagnostics, err := after.Diagnostics(ctx)
 	if err != nil {
 		return err
@@ -67,6 +67,9 @@ func verifyText(ctx context.Context, meant *program.Program, after *snapshot.Sna
 	}
 	differs := make([]bool, len(changed))
 	if err := parallel.For(ctx, len(changed), func(bodies *[2]wasm.Body, n int) {
+		if meant.Changes[changed[n][0]] == nil && c.sameParse(before, after, changed[n][0], changed[n][1]) {
+			return
+		}
 		meant.Code(changed[n][0], &bodies[0])
 		if meant.Changes[changed[n][0]] != nil {
 			after.WrittenInto(changed[n][1], &bodies[1]) // a change has been given its pops
@@ -130,16 +133,23 @@ func (c *comparison) sameItem(space wasm.Space, meant, read *wasm.Item) bool {
 	return a.Sig == b.Sig && a.Type == b.Type && a.Target == b.Target && a.Limits == b.Limits && a.Mutable == b.Mutable
 }
 
-func (c *comparison) sameCode(meant, read *wasm.Body) bool {
-	wasm.Mapper(c.meant).Body(meant)
-	wasm.Mapper(c.read).Body(read)
-	if !slices.Equal(meant.Locals, read.Locals) || len(meant.Instrs) != len(read.Instrs) {
-		return false
+// sameParse shows for most code that no pass has changed, without resolving it, that it is still the same.
+func (c *comparison) sameParse(before, after *snapshot.Snapshot, meant, read wasm.Owner) bool {
+	old, oldIndices := before.Parsed(meant)
+	f, indices := after.Parsed(read)
+	if old == nil || f == nil || len(oldIndices) != len(indices) {
+		return old == nil && f == nil
 	}
-	for n := range meant.Instrs {
-		if !meant.Same(&meant.Instrs[n], read, &read.Instrs[n]) {
+	for n, i := range oldIndices {
+		if space := f.Refs[n].Space; old.Refs[n].Space != space || c.meant(space, i) != c.read(space, indices[n]) {
 			return false
 		}
 	}
-	return true
+	return old == f || old.Body.SameCode(&f.Body)
+}
+
+func (c *comparison) sameCode(meant, read *wasm.Body) bool {
+	wasm.Mapper(c.meant).Body(meant)
+	wasm.Mapper(c.read).Body(read)
+	return meant.SameCode(read)
 }

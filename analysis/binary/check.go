@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"wattle/analysis/diag"
+	"wattle/analysis/facts"
 	"wattle/analysis/parallel"
 	"wattle/analysis/spell"
 	"wattle/analysis/validate"
@@ -44,6 +45,28 @@ func (f *File) Check(ctx context.Context, options wasm.Options) (*validate.Conte
 	return f.check(ctx, options)
 }
 
+// ExpectSummaries has Check make them too, which takes less than doing so afterwards.
+func (f *File) ExpectSummaries() {
+	f.ReadNames() // some notes are part of a summary
+	f.summaries = new([wasm.ExportSpace][]*facts.Summary)
+	for _, space := range wasm.CodeSpaces {
+		f.summaries[space] = make([]*facts.Summary, f.Module.Len(space))
+	}
+}
+
+// Summaries lists those that Check has made, in the order of their owners.
+func (f *File) Summaries() (code []facts.Code) {
+	for space := 0; f.summaries != nil && space < len(f.summaries); space++ {
+		code = slices.Grow(code, len(f.summaries[space]))
+		for i, summary := range f.summaries[space] {
+			if summary != nil {
+				code = append(code, facts.Code{Owner: wasm.Owner{Space: wasm.Space(space), Index: wasm.Index(i)}, Summary: summary})
+			}
+		}
+	}
+	return code
+}
+
 // Rules returns what options come to for this file. A binary has no dialect, whatever it uses.
 func (f *File) Rules(options wasm.Options) wasm.Rules {
 	options.Profile = wasm.Standard
@@ -54,6 +77,7 @@ type checkWorker struct {
 	codeReader
 	body    wasm.Body
 	checker validate.Checker
+	builder facts.Builder
 	space   wasm.Space // that it has got to
 	invalid int        // how many bodies have errors
 }
@@ -118,8 +142,11 @@ func (f *File) checkOne(w *checkWorker, checked *validate.Context, owner wasm.Ow
 		if owner.Space == wasm.FuncSpace && w.invalid > diag.MaxPerFile {
 			return nil // a worker takes functions in order, so this one's problems would not be listed
 		}
-		if problems = append(problems, w.checker.Code(checked, owner, &w.body, nil)...); problems.HasErrors() {
+		found, summary := w.builder.Check(checked, owner, &w.body, f.summaries != nil && len(problems) == 0 && len(w.body.Instrs) > 0)
+		if problems = append(problems, found...); problems.HasErrors() {
 			w.invalid++
+		} else if f.summaries != nil {
+			f.summaries[owner.Space][owner.Index] = summary
 		}
 	}
 	return f.locateAll(problems)

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"wattle/analysis/diag"
+	"wattle/analysis/facts"
 	"wattle/analysis/wasm"
 )
 
@@ -18,8 +19,9 @@ type File struct {
 	entries    [wasm.TypeSpace + 1][]entry
 	referenced []bool
 	strings    []string
-	hasCount   bool      // it has a data count section
-	firstRec   wasm.Span // the byte that starts the first explicit rec group
+	hasCount   bool                                // it has a data count section
+	firstRec   wasm.Span                           // the byte that starts the first explicit rec group
+	summaries  *[wasm.ExportSpace][]*facts.Summary // nil unless Check is to make them
 	naming     sync.Once
 	inner      map[wasm.Index]*innerNames // by function
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"wattle/analysis/diag"
 	"wattle/analysis/slab"
 	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
@@ -11,20 +12,22 @@ import (
 
 // Builder summarizes bodies one after another, reusing its memory.
 type Builder struct {
-	checker  validate.Checker
-	trace    validate.Trace
-	ctx      *validate.Context
-	owner    wasm.Owner
-	body     *wasm.Body
-	summary  Summary
-	resolved int     // how many of its nodes have their inputs
-	nodeOf   []int32 // for each instruction, one more than its node
-	throws   []int32 // for each instruction, how many before it may throw
-	guards   []int32 // for each instruction
-	seen     seen
-	follows  bool // values through locals and calls
-	flows    flows
-	slabs    slabs
+	checker     validate.Checker
+	trace       validate.Trace
+	ctx         *validate.Context
+	owner       wasm.Owner
+	body        *wasm.Body
+	summary     Summary
+	resolved    int     // how many of its nodes have their inputs
+	nodeOf      []int32 // for each instruction, one more than its node
+	throws      []int32 // for each instruction, how many before it may throw
+	guards      []int32 // for each instruction
+	allocations []int32
+	seen        seen
+	sorted      bool // the flows of the trace are, by block
+	follows     bool // values through locals and calls
+	flows       flows
+	slabs       slabs
 }
 
 type slabs struct {
@@ -41,6 +44,21 @@ type slabs struct {
 // Summarize returns the summary of a body in a valid module.
 func (b *Builder) Summarize(ctx *validate.Context, owner wasm.Owner, body *wasm.Body) *Summary {
 	b.start(ctx, owner, body)
+	return b.summarize()
+}
+
+// Check validates a body, and saves Summarize from doing that again if it can. The module may have errors.
+func (b *Builder) Check(ctx *validate.Context, owner wasm.Owner, body *wasm.Body, wanted bool) (diag.List, *Summary) {
+	if !wanted || ctx.ProfileOf(owner).Lenient() { // there, a trace takes the place of some warnings
+		return b.checker.Code(ctx, owner, body, nil), nil
+	}
+	if problems := b.start(ctx, owner, body); len(problems) > 0 || b.trace.Vague {
+		return problems, nil
+	}
+	return nil, b.summarize()
+}
+
+func (b *Builder) summarize() *Summary {
 	b.follows = false
 	b.findWrites()
 	b.findUses()
@@ -48,13 +66,13 @@ func (b *Builder) Summarize(ctx *validate.Context, owner wasm.Owner, body *wasm.
 	return b.finish()
 }
 
-func (b *Builder) start(ctx *validate.Context, owner wasm.Owner, body *wasm.Body) {
-	b.checker.Code(ctx, owner, body, &b.trace)
+func (b *Builder) start(ctx *validate.Context, owner wasm.Owner, body *wasm.Body) diag.List {
 	s := &b.summary
 	b.summary = Summary{Writes: s.Writes[:0], Nodes: s.Nodes[:0], Inputs: s.Inputs[:0], Feeds: s.Feeds[:0], Uses: s.Uses[:0], Refs: s.Refs[:0], Guards: s.Guards[:0]}
 	b.ctx, b.owner, b.body, b.throws, b.resolved = ctx, owner, body, b.throws[:0], 0
 	b.nodeOf = append(b.nodeOf[:0], make([]int32, len(body.Instrs))...)
-	slices.SortStableFunc(b.trace.Flows, func(x, y validate.Flow) int { return cmp.Compare(x.Block, y.Block) })
+	b.sorted = false
+	return b.checker.Code(ctx, owner, body, &b.trace)
 }
 
 // resolve finds the inputs of the nodes that have none yet, which adds nodes.
@@ -74,12 +92,13 @@ func (b *Builder) finish() *Summary {
 	return s
 }
 
+var writing = wasm.OpsWhere(func(op wasm.Op, info *wasm.Info) bool {
+	return info.A == wasm.TypeSpace && (op.Allocates() || info.Effects&wasm.Writes != 0)
+})
+
 func (b *Builder) findWrites() {
-	for at := range int32(len(b.body.Instrs)) {
+	for at := range writing.In(b.body.Instrs) {
 		in := &b.body.Instrs[at]
-		if in.Op.Info().A != wasm.TypeSpace {
-			continue
-		}
 		switch last := len(b.trace.Operands(at)) - 1; in.Op.Like() {
 		case wasm.OpStructNew, wasm.OpStructNewDesc:
 			for field := range b.ctx.Module.Types[in.A].Fields {
@@ -209,6 +228,10 @@ func (b *Builder) findInputs(n int) {
 }
 
 func (b *Builder) flowsTo(block int32) []validate.Flow {
+	if !b.sorted {
+		slices.SortStableFunc(b.trace.Flows, func(x, y validate.Flow) int { return cmp.Compare(x.Block, y.Block) })
+		b.sorted = true
+	}
 	byBlock := func(flow validate.Flow, block int32) int { return cmp.Compare(flow.Block, block) }
 	first, _ := slices.BinarySearchFunc(b.trace.Flows, block, byBlock)
 	end, _ := slices.BinarySearchFunc(b.trace.Flows, block+1, byBlock)

@@ -8,6 +8,14 @@ import (
 	"wattle/analysis/wasm"
 )
 
+// naming holds the instructions that may name an item.
+var naming = wasm.OpsWhere(func(_ wasm.Op, info *wasm.Info) bool {
+	isItem := func(space wasm.Space) bool { return space != wasm.NoSpace && space < wasm.TypeSpace }
+	return isItem(info.A) || isItem(info.B) || info.Form == wasm.TryTableForm || info.Form == wasm.ResumeForm
+})
+
+var allocating = wasm.OpsWhere(func(op wasm.Op, _ *wasm.Info) bool { return op.Allocates() })
+
 func (b *Builder) findRefs() {
 	b.findGuards()
 	b.seen.reset()
@@ -17,21 +25,20 @@ func (b *Builder) findRefs() {
 			return i
 		}
 		// A reference to a function keeps less alive than a call does, and a call through a table less than a read.
-		key := [2]uint64{uint64(i)<<8 | uint64(space), uint64(ref.Guard) << 1}
+		key := uint64(i)<<9 | uint64(space)<<1
 		if ref.Op == wasm.OpRefFunc || ref.CallsThrough() {
-			key[1]++
+			key++
 		}
-		if _, seen := b.seen.find(key, 0); !seen {
+		if _, seen := b.seen.find(key, uint32(ref.Guard), 0); !seen {
 			ref.Owner = wasm.Owner{Space: space, Index: i}
 			b.summary.Refs = append(b.summary.Refs, ref)
 		}
 		return i
 	})
-	for at := range b.body.Instrs {
-		if in := &b.body.Instrs[at]; in.Op.Info().Form >= wasm.IndicesForm && in.Op.Info().A != wasm.LocalSpace {
-			ref.Op, ref.Origin, ref.Guard = in.Op, in.Origin, b.guards[at]
-			mention.Instr(b.body, in)
-		}
+	for at := range naming.In(b.body.Instrs) {
+		in := &b.body.Instrs[at]
+		ref.Op, ref.Origin, ref.Guard = in.Op, in.Origin, b.guards[at]
+		mention.Instr(b.body, in)
 	}
 
 	b.summary.Idle = !slices.ContainsFunc(b.body.Instrs, func(in wasm.Instr) bool { return in.Op != wasm.OpEnd && in.Op != nop })
@@ -47,12 +54,11 @@ var nop = wasm.Named("nop")
 // findGuards finds the constants that go straight into a field of a new struct.
 func (b *Builder) findGuards() {
 	b.guards = append(b.guards[:0], make([]int32, len(b.body.Instrs))...)
-	for at, in := range slices.Backward(b.body.Instrs) {
-		if !in.Op.Allocates() {
-			continue
-		}
+	b.allocations = slices.AppendSeq(b.allocations[:0], allocating.In(b.body.Instrs))
+	for _, at := range slices.Backward(b.allocations) {
+		in := &b.body.Instrs[at]
 		def := &b.ctx.Module.Types[in.A]
-		for n, operand := range b.trace.Operands(int32(at)) {
+		for n, operand := range b.trace.Operands(at) {
 			if operand.From == validate.NoInstr || !operand.Type.IsRef() {
 				continue
 			}

@@ -9,35 +9,43 @@ func (b *Builder) use(kind UseKind, in *wasm.Instr, t, other wasm.Type, field ui
 	if !t.IsRef() && !t.HasIndex() || t.IsMadeUp() || other.IsMadeUp() {
 		return
 	}
-	use := TypeUse{kind, in.Op, t.NonNull(), other.NonNull(), field, 1, in.Origin}
-	if n, seen := b.seen.find([2]uint64{uint64(use.Type)<<32 | uint64(use.Other), uint64(field)<<8 | uint64(kind)}, len(b.summary.Uses)); seen {
+	t, other = t.NonNull(), other.NonNull()
+	if n, seen := b.seen.find(uint64(t)<<32|uint64(other), field<<8|uint32(kind), len(b.summary.Uses)); seen {
 		b.summary.Uses[n].Count++
-	} else {
-		b.summary.Uses = append(b.summary.Uses, use)
+		return
 	}
+	b.summary.Uses = append(b.summary.Uses, TypeUse{})
+	use := &b.summary.Uses[len(b.summary.Uses)-1]
+	use.Kind, use.Op, use.Type, use.Other, use.Field, use.Count, use.Origin = kind, in.Op, t, other, field, 1, in.Origin
 }
+
+// noInstr is the user of a local's type.
+var noInstr wasm.Instr
+
+// typed holds the instructions that may name a defined type, or take a value of one.
+var typed = wasm.OpsWhere(func(op wasm.Op, info *wasm.Info) bool {
+	return info.Fixed && info.Feature&(wasm.GC|wasm.Strings|wasm.Multibyte) != 0 || !info.Fixed && op != wasm.OpLocalGet && op != wasm.OpGlobalGet
+})
 
 func (b *Builder) findUses() {
 	b.seen.reset()
-	var in *wasm.Instr
+	in := &noInstr
 	mention := wasm.Mapper(func(space wasm.Space, i wasm.Index) wasm.Index {
 		if space == wasm.TypeSpace {
 			b.use(Mentioned, in, wasm.RefTo(i), wasm.Void, 0)
 		}
 		return i
 	})
-	in = &wasm.Instr{}
 	for _, t := range b.body.Locals {
 		mention.Type(t)
 	}
-	for at := range int32(len(b.body.Instrs)) {
+	for at := range typed.In(b.body.Instrs) {
 		in = &b.body.Instrs[at]
-		info := in.Op.Info()
-		if info.Form >= wasm.IndicesForm && info.A != wasm.LocalSpace && info.A != wasm.MemorySpace {
+		if wasm.Indexed.Has(in.Op) {
 			mention.Instr(b.body, in)
 		}
-		if !info.Fixed || info.Feature&(wasm.GC|wasm.Strings|wasm.Multibyte) != 0 {
-			b.operandUses(at, in)
+		b.operandUses(at, in)
+		if info := in.Op.Info(); !in.Op.Structural() && info.A != wasm.LocalSpace {
 			b.instructionUses(at, in, info)
 		}
 	}
@@ -55,8 +63,9 @@ func (b *Builder) subtyping(kind UseKind, in *wasm.Instr, sub, super wasm.Type) 
 // operandUses records the subtypings of an instruction's operands. Some only look at a reference, and do not keep it.
 func (b *Builder) operandUses(at int32, in *wasm.Instr) {
 	operands := b.trace.Operands(at)
-	for n, operand := range operands {
-		if !operand.Type.HasIndex() {
+	for n := range operands {
+		operand := &operands[n]
+		if !operand.Type.HasIndex() || operand.Type.OrNull() == operand.Want.OrNull() {
 			continue
 		}
 		kind := Relied

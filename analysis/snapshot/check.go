@@ -27,12 +27,13 @@ type result struct {
 
 // worker holds the scratch memory for checking chunks.
 type worker struct {
-	indices bind.Indices
-	checker validate.Checker
-	builder facts.Builder
-	body    wasm.Body
-	kept    slab.Of[wasm.Index]
-	results slab.Of[result]
+	indices    bind.Indices
+	checker    validate.Checker
+	builder    facts.Builder
+	body       wasm.Body
+	kept       slab.Of[wasm.Index]
+	results    slab.Of[result]
+	summarizes bool
 }
 
 var workers = sync.Pool{New: func() any { return new(worker) }}
@@ -65,7 +66,10 @@ func (s *Snapshot) check(w *worker, chunk int, f *syntax.Field) *result {
 		}
 		if hasCode {
 			g.header.Lower(&w.body, w.indices, chunk, f)
-			problems = append(problems, w.checker.Code(g.context, codeOwner, &w.body, nil)...)
+			found, summary := w.builder.Check(g.context, codeOwner, &w.body, w.summarizes && len(problems) == 0 && codeOwner.Space != wasm.DataSpace)
+			if problems = append(problems, found...); summary != nil {
+				checked.summary.Store(summary)
+			}
 		}
 	}
 	checked.problems = problems
@@ -116,7 +120,7 @@ func (s *Snapshot) flagged(ctx context.Context) ([]int, error) {
 				return
 			}
 			known := s.known(chunk, fields[chunk])
-			if known == nil {
+			if w.summarizes = s.summarizes.Load(); known == nil {
 				known, outcomes[chunk].checked = s.check(&w.worker, chunk, fields[chunk]), true
 			}
 			if outcomes[chunk].failed = len(known.problems) > 0; known.problems.HasErrors() {
@@ -174,11 +178,17 @@ func (s *Snapshot) Incremental() bool { return s.cleared || s.settled.Load() != 
 // problems before, without waiting for the rest to be checked.
 func (s *Snapshot) EarlyDiagnostics() []Diagnostic { return s.locate(s.flaggedSuspects()) }
 
+// ExpectSummaries has the first check of the whole module make them too, which takes less than doing so afterwards.
+func (s *Snapshot) ExpectSummaries() { s.summarizes.Store(true) }
+
 // Summaries returns the summary of each body, in the order of their owners. The module must be valid.
 func (s *Snapshot) Summaries(ctx context.Context) ([]facts.Code, error) {
 	g, fields := s.bound(), s.Fields()
 	bare := g.context.WithoutPops()
-	code := make([]facts.Code, len(fields))
+	code, first := []facts.Code(nil), [wasm.ExportSpace]int{}
+	for _, space := range wasm.CodeSpaces {
+		first[space], code = len(code), append(code, make([]facts.Code, g.header.Module.Len(space))...)
+	}
 	err := parallel.For(ctx, len(fields), func(w *worker, chunk int) {
 		owner, hasCode := g.header.CodeOwner(chunk, fields[chunk])
 		if !hasCode {
@@ -190,13 +200,7 @@ func (s *Snapshot) Summaries(ctx context.Context) ([]facts.Code, error) {
 			checked.summary.Store(w.builder.Summarize(bare, owner, &w.body))
 			s.Work.Summarized.Add(1)
 		}
-		code[chunk] = facts.Code{Owner: owner, Summary: checked.summary.Load()}
+		code[first[owner.Space]+int(owner.Index)] = facts.Code{Owner: owner, Summary: checked.summary.Load()}
 	})
-	var bySpace [wasm.ExportSpace][]facts.Code
-	for _, c := range code {
-		if c.Summary != nil {
-			bySpace[c.Space] = append(bySpace[c.Space], c)
-		}
-	}
-	return slices.Concat(bySpace[:]...), err
+	return slices.DeleteFunc(code, func(c facts.Code) bool { return c.Summary == nil }), err
 }

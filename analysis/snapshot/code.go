@@ -9,9 +9,8 @@ import (
 
 // Code is the wasm.Code of a module with no syntax errors. Poppy code comes without its pops.
 func (s *Snapshot) Code(owner wasm.Owner, into *wasm.Body) {
-	f := s.WrittenInto(owner, into)
-	if owner.Space == wasm.DataSpace {
-		into.Data = f.DataBytes()
+	if s.WrittenInto(owner, into); owner.Space == wasm.DataSpace {
+		into.Data = s.field(s.Header().Home(owner)).DataBytes()
 	}
 	if s.Context().ProfileOf(owner) == wasm.Poppy {
 		into.Instrs = slices.DeleteFunc(into.Instrs, func(in wasm.Instr) bool { return in.Op == wasm.OpPop })
@@ -26,16 +25,22 @@ func (s *Snapshot) Written(owner wasm.Owner) *wasm.Body {
 	return body
 }
 
-// WrittenInto is Written with the caller's memory. It returns the item's field.
-func (s *Snapshot) WrittenInto(owner wasm.Owner, into *wasm.Body) *syntax.Field {
-	h := s.Header()
-	chunk := h.Home(owner)
-	checked := s.result(chunk)
+// WrittenInto is Written with the caller's memory.
+func (s *Snapshot) WrittenInto(owner wasm.Owner, into *wasm.Body) {
 	into.Reset()
-	if holder, hasCode := h.CodeOwner(chunk, checked.field); checked.bound && hasCode && holder == owner {
-		h.Lower(into, checked.indices, chunk, checked.field)
+	if f, indices := s.Parsed(owner); f != nil {
+		s.Header().Lower(into, indices, s.Header().Home(owner), f)
 	}
-	return checked.field
+}
+
+// Parsed returns the field that has an item's code, and what its references mean. It is nil if there is no code, or a syntax error.
+func (s *Snapshot) Parsed(owner wasm.Owner) (*syntax.Field, []wasm.Index) {
+	chunk := s.Header().Home(owner)
+	checked := s.result(chunk)
+	if holder, hasCode := s.Header().CodeOwner(chunk, checked.field); !checked.bound || !hasCode || holder != owner {
+		return nil, nil
+	}
+	return checked.field, checked.indices
 }
 
 // Indices returns what the references of a chunk mean. The chunk must have no syntax error.

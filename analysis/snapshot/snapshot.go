@@ -32,6 +32,7 @@ type Snapshot struct {
 	generation *generation
 	suspects   []int // the chunks that were edited or had problems, in order
 	cleared    bool  // every other chunk is known to have none
+	summarizes atomic.Bool
 	settled    atomic.Pointer[[]int]
 	fields     atomic.Pointer[[]*syntax.Field]
 	derived    sync.Map

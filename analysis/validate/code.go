@@ -33,6 +33,7 @@ func (c *Checker) Code(ctx *Context, owner wasm.Owner, body *wasm.Body, trace *T
 	}
 	if trace != nil {
 		trace.begin(c.at)
+		trace.Vague = trace.Vague || int(c.at) < len(body.Instrs)
 	}
 	return c.problems
 }

@@ -175,7 +175,9 @@ func (c *Checker) unreachable() {
 
 // giveUp ends the checking of an instruction that depends on an error reported elsewhere.
 func (c *Checker) giveUp() {
-	c.failed = true
+	if c.failed = true; c.trace != nil {
+		c.trace.Vague = true
+	}
 	c.unreachable()
 }
 

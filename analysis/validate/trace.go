@@ -49,6 +49,8 @@ type Trace struct {
 	Flows      []Flow
 	Subtypings []Subtyping
 	Leniencies []Leniency
+	// Vague says that an error somewhere hides a type that the body needs.
+	Vague bool
 	// Watch, unless it is nil, sees the innermost block's values before each instruction.
 	Watch func(instr int32, stack []Value, polymorphic bool)
 
@@ -60,7 +62,7 @@ type Trace struct {
 type step struct{ uses, results, partner int32 }
 
 func (t *Trace) reset(instrs int) {
-	t.Flows, t.Subtypings, t.Leniencies = t.Flows[:0], t.Subtypings[:0], t.Leniencies[:0]
+	t.Flows, t.Subtypings, t.Leniencies, t.Vague = t.Flows[:0], t.Subtypings[:0], t.Leniencies[:0], false
 	t.steps, t.uses, t.results = slices.Grow(t.steps[:0], instrs+1), slices.Grow(t.uses[:0], instrs), slices.Grow(t.results[:0], instrs)
 }
 

@@ -138,6 +138,19 @@ func (b *Body) Same(in *Instr, other *Body, theirs *Instr) bool {
 	return in.Op == OpPop || in.Wide() == theirs.Wide()
 }
 
+// SameCode reports whether two bodies have the same locals and instructions.
+func (b *Body) SameCode(other *Body) bool {
+	if !slices.Equal(b.Locals, other.Locals) || len(b.Instrs) != len(other.Instrs) {
+		return false
+	}
+	for n := range b.Instrs {
+		if !b.Same(&b.Instrs[n], other, &other.Instrs[n]) {
+			return false
+		}
+	}
+	return true
+}
+
 // SetList adds words to Extra, as the list of in.
 func (b *Body) SetList(in *Instr, words ...uint32) {
 	in.B, in.C = uint32(len(b.Extra)), uint32(len(words))

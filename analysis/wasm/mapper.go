@@ -114,17 +114,18 @@ func (m Mapper) index(space Space, slot *uint32) {
 
 // Mentions yields each defined type that def refers to.
 func (def *TypeDef) Mentions(yield func(Index) bool) {
-	visit := func(t Type) bool { return !t.HasIndex() || yield(t.Index()) }
 	for _, super := range def.Supers {
 		if !yield(super) {
 			return
 		}
 	}
-	if !visit(def.Describes) || !visit(def.Descriptor) || !visit(def.Function) {
-		return
+	for _, t := range [...]Type{def.Describes, def.Descriptor, def.Function} {
+		if t.HasIndex() && !yield(t.Index()) {
+			return
+		}
 	}
 	for t := range def.Members {
-		if !visit(t) {
+		if t.HasIndex() && !yield(t.Index()) {
 			return
 		}
 	}
@@ -132,8 +133,8 @@ func (def *TypeDef) Mentions(yield func(Index) bool) {
 
 // Members yields the types of def's fields, or of its parameters and results.
 func (def *TypeDef) Members(yield func(Type) bool) {
-	for _, field := range def.Fields {
-		if !yield(field.Type) {
+	for n := range def.Fields {
+		if !yield(def.Fields[n].Type) {
 			return
 		}
 	}

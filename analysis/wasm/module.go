@@ -45,6 +45,16 @@ func (m *Module) Declaration(i Index) Index {
 	return i
 }
 
+// HasImplicitTypes reports whether an inline signature has added any.
+func (m *Module) HasImplicitTypes() bool {
+	for i := range m.Types {
+		if m.Types[len(m.Types)-1-i].Implicit {
+			return true
+		}
+	}
+	return false
+}
+
 // Owners yields the items of some spaces that have not been removed, in the order in which they are written.
 func (m *Module) Owners(spaces ...Space) func(yield func(Owner, *Item) bool) {
 	return func(yield func(Owner, *Item) bool) {
@@ -56,6 +66,9 @@ func (m *Module) Owners(spaces ...Space) func(yield func(Owner, *Item) bool) {
 			for i := range Index(len(m.Items[space])) {
 				if !m.Items[space][i].Follows && !visit(space, i) {
 					return
+				}
+				if m.Followers == nil {
+					continue
 				}
 				for _, follower := range m.Followers[Owner{space, i}] {
 					if !visit(space, follower) {

@@ -22,7 +22,7 @@ type Owner struct {
 
 // Compare orders owners by space, and then by index.
 func (o Owner) Compare(other Owner) int {
-	return cmp.Or(cmp.Compare(o.Space, other.Space), cmp.Compare(o.Index, other.Index))
+	return cmp.Compare(uint64(o.Space)<<32|uint64(o.Index), uint64(other.Space)<<32|uint64(other.Index))
 }
 
 // Part is a piece of a declaration.

@@ -61,6 +61,9 @@ func open(ctx context.Context, path string, o *options) (*input, error) {
 			in.failures = append(in.failures, *failure)
 			return in, nil
 		}
+		if o.summaries {
+			in.binary.ExpectSummaries()
+		}
 		in.checked, in.failures, err = in.binary.Check(ctx, in.config.Options)
 		return in, err
 	}
@@ -69,7 +72,9 @@ func open(ctx context.Context, path string, o *options) (*input, error) {
 		return in.refuse(diag.InvalidEncoding, err), nil
 	}
 	in.text, in.encoding = file.Open(path, text, layers), encoding
-	in.config = in.text.Config
+	if in.config = in.text.Config; o.summaries && in.text.Script == nil {
+		in.text.Modules[0].ExpectSummaries()
+	}
 	return in, nil
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -25,6 +26,7 @@ func optCommand() *cobra.Command {
 		if *inPlace && args[0] == standardStream {
 			return errWriteNeedsFile
 		}
+		o.summaries = slices.ContainsFunc(r.passes, (*optimizer.Pass).HeedsWorld)
 		if r.input, err = loadValid(cmd.Context(), args[0], o); err != nil {
 			return err
 		}

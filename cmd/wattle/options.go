@@ -13,8 +13,9 @@ import (
 
 // options are the flags that override wattle.toml and a file's comments. Each has its setting's name.
 type options struct {
-	given   []config.Setting
-	folders sync.Map // to what finds their wattle.toml, once
+	given     []config.Setting
+	summaries bool     // the command will need those of the input
+	folders   sync.Map // to what finds their wattle.toml, once
 }
 
 func newOptions(cmd *cobra.Command, forPasses bool) *options {

@@ -22,7 +22,7 @@ func (f *Findings) Explain(owner wasm.Owner) (list []program.Finding) {
 	for n, field := range f.plan(i).fields {
 		at, member := owner.Nth(wasm.MemberTypePart, n), spell.Member(f.Module, i, n)
 		switch {
-		case !field.kept && field.readBelow.TypeUse != nil:
+		case !field.kept && field.readBelow != unused:
 			list = append(list, program.Finding{Reason: program.Because(at, "%s is read only through subtypes, which can declare it themselves", member)})
 			continue
 		case !field.kept:
@@ -45,7 +45,7 @@ func (f *Findings) Explain(owner wasm.Owner) (list []program.Finding) {
 
 // NeverRead reports whether no code reads a field through any type that shares it, and no host can.
 func (f *Findings) NeverRead(i wasm.Index, n int) bool {
-	return !f.plan(i).fields[n].kept && f.root(i, n).readBelow.TypeUse == nil
+	return !f.plan(i).fields[n].kept && f.root(i, n).readBelow == unused
 }
 
 // NeverStored reports whether a mutable field can be immutable.
@@ -59,9 +59,9 @@ func (f *Findings) frozen(subject program.Reason, i wasm.Index, n int) (program.
 		return program.Finding{Reason: subject, Obstacle: visibility.ObservableParent, Why: func() []program.Reason {
 			return append([]program.Reason{inherited}, f.visibility.Why(root.root)...)
 		}}, true
-	case root.pinned != nil:
+	case root.pinned:
 		return program.Finding{Reason: subject, Obstacle: "JavaScript takes a prototype from this place",
-			Why: program.Given(program.Because(*root.pinned, "An object with this descriptor can reach JavaScript here"))}, true
+			Why: program.Given(program.Because(f.pins[root], "An object with this descriptor can reach JavaScript here"))}, true
 	}
 	return program.Finding{}, false
 }
@@ -73,12 +73,12 @@ func (f *Findings) stays(subject program.Reason, i wasm.Index, n int) program.Fi
 	return program.Finding{Reason: subject, Obstacle: "the field is read", Why: func() []program.Reason {
 		for ; ; i, _ = f.Types.Parent(i) {
 			switch field := f.plan(i).fields[n]; {
-			case field.read.TypeUse != nil:
-				return []program.Reason{field.read.Because(f.Module, "reads it through %s", f.TypeName(i))}
-			case field.stored.TypeUse != nil && field.readBelow.TypeUse != nil:
+			case field.read != unused:
+				return []program.Reason{f.uses[field.read].Because(f.Module, "reads it through %s", f.TypeName(i))}
+			case field.stored != unused && field.readBelow != unused:
 				return []program.Reason{
-					field.stored.Because(f.Module, "stores it through %s", f.TypeName(i)),
-					field.readBelow.Because(f.Module, "reads it through %s", f.TypeName(field.readBelow.Type.Index())),
+					f.uses[field.stored].Because(f.Module, "stores it through %s", f.TypeName(i)),
+					f.uses[field.readBelow].Because(f.Module, "reads it through %s", f.TypeName(f.uses[field.readBelow].Type.Index())),
 				}
 			}
 		}
@@ -90,7 +90,7 @@ func (f *Findings) staysMutable(subject program.Reason, i wasm.Index, n int) pro
 		return finding
 	}
 	return program.Finding{Reason: subject, Obstacle: "the field is stored to", Why: func() []program.Reason {
-		store := f.root(i, n).storedAtAll
+		store := f.uses[f.root(i, n).storedAtAll]
 		return []program.Reason{store.Because(f.Module, "stores it through %s", f.TypeName(store.Type.Index()))}
 	}}
 }

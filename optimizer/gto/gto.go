@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"wattle/analysis/facts"
+	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
 	"wattle/optimizer/repair"
@@ -26,6 +27,9 @@ type Findings struct {
 	visibility  *visibility.Visibility
 	plans       []plan // by canonical type
 	descriptors descriptors
+	uses        []program.Use
+	pins        map[*field]wasm.Site // where a field is seen as a prototype
+	orders      slab.Of[int]
 }
 
 type plan struct {
@@ -36,20 +40,26 @@ type plan struct {
 }
 
 type field struct {
-	read, stored program.Use // through this very type
-	readBelow    program.Use // through it or a subtype
-	root         wasm.Index  // the topmost type that has the field
-	storedAtAll  program.Use // at the root: through any type that shares the field
-	pinned       *wasm.Site  // at the root: where JavaScript may come to see it as a prototype
+	read, stored use        // through this very type
+	readBelow    use        // through it or a subtype
+	root         wasm.Index // the topmost type that has the field
+	storedAtAll  use        // at the root: through any type that shares the field
+	pinned       bool       // at the root: JavaScript may come to see it as a prototype
 	kept         bool
 }
 
+// use is a position in the uses of the findings. That is small, since a module may have a million fields.
+type use int32
+
+const unused use = 0
+
 // Analyze finds the fields that can go, or become immutable.
 func Analyze(_ context.Context, p *program.Program, a program.Assumptions) program.Findings {
-	f := &Findings{Program: p, assumptions: a, plans: make([]plan, len(p.Module.Types))}
+	f := &Findings{Program: p, assumptions: a, plans: make([]plan, len(p.Module.Types)), uses: make([]program.Use, 1), pins: map[*field]wasm.Site{}}
+	var fields slab.Of[field]
 	f.findDescriptors()
 	for i := range p.Types.Distinct {
-		f.plans[i].fields = make([]field, len(p.Module.Types[i].Fields))
+		f.plans[i].fields = fields.Make(len(p.Module.Types[i].Fields))
 		inherited := f.inherited(i)
 		for n := range f.plans[i].fields {
 			if f.plans[i].fields[n].root = i; n < len(inherited.fields) {
@@ -89,16 +99,16 @@ func (f *Findings) root(i wasm.Index, n int) *field {
 	return &f.plan(f.plan(i).fields[n].root).fields[n]
 }
 
-func (f *Findings) note(use program.Use) {
-	i, n := use.Type.Index(), int(use.Field)
-	first := func(slot *program.Use) bool {
-		unset := slot.TypeUse == nil
+func (f *Findings) note(access program.Use) {
+	i, n, next := access.Type.Index(), int(access.Field), use(len(f.uses))
+	first := func(slot *use) bool {
+		unset := *slot == unused
 		if unset {
-			*slot = use
+			*slot, f.uses = next, append(f.uses[:next], access)
 		}
 		return unset
 	}
-	if use.Kind == facts.FieldStored {
+	if access.Kind == facts.FieldStored {
 		first(&f.plan(i).fields[n].stored)
 		first(&f.root(i, n).storedAtAll)
 		return
@@ -125,14 +135,14 @@ func (f *Findings) keepTrappingOperands(use program.Use) {
 // through one for a subtype to read. The parent's fields come first, as it has them.
 func (f *Findings) layOut(i wasm.Index) {
 	own, inherited := &f.plans[i], f.inherited(i)
-	own.order = append(make([]int, 0, len(own.fields)), inherited.order...)
+	whole := f.visibility.Public(i) || f.Module.Types[i].Kind == wasm.ArrayKind || f.isBrand(i)
+	own.order = append(f.orders.Make(len(own.fields))[:0], inherited.order...)
 	for n := range own.fields {
 		field := &own.fields[n]
 		if field.kept = n < len(inherited.fields) && inherited.fields[n].kept; field.kept {
 			continue
 		}
-		field.kept = f.visibility.Public(i) || f.Module.Types[i].Kind == wasm.ArrayKind || field.pinned != nil || f.isBrand(i) ||
-			field.read.TypeUse != nil || field.stored.TypeUse != nil && field.readBelow.TypeUse != nil
+		field.kept = whole || field.pinned || field.read != unused || field.stored != unused && field.readBelow != unused
 		if field.kept {
 			own.order = append(own.order, n)
 		}
@@ -151,11 +161,12 @@ func (f *Findings) freezes(i wasm.Index, n int) bool {
 		return false
 	}
 	root := f.root(i, n)
-	return root.storedAtAll.TypeUse == nil && root.pinned == nil && !f.visibility.Public(root.root)
+	return root.storedAtAll == unused && !root.pinned && !f.visibility.Public(root.root)
 }
 
 // fields returns the new ones of a declaration.
 func (f *Findings) fields(i wasm.Index) (fields []wasm.Field) {
+	fields = slices.Grow(fields, len(f.plan(i).order))
 	for _, n := range f.plan(i).order {
 		field := f.Module.Types[i].Fields[n]
 		if field.Mutable = field.Mutable && !f.freezes(i, n); field.Was == 0 {
@@ -174,12 +185,12 @@ func (f *Findings) pinPrototypes() (pinned bool) {
 	crossings := visibility.Crossings(f.Program)
 	for i := range f.Types.Distinct {
 		def := &f.Module.Types[i]
-		if def.Describes == wasm.Void || len(def.Fields) == 0 || f.root(i, 0).pinned != nil ||
+		if def.Describes == wasm.Void || len(def.Fields) == 0 || f.root(i, 0).pinned ||
 			!visibility.HoldsPrototype(def.Fields) && !visibility.HoldsPrototype(f.fields(i)) {
 			continue
 		}
 		if n := slices.IndexFunc(crossings, func(c visibility.Crossing) bool { return c.Outgoing && f.Types.Sub(def.Describes.Exact(), c.Type) }); n >= 0 {
-			f.root(i, 0).pinned, pinned = &crossings[n].At, true
+			f.root(i, 0).pinned, f.pins[f.root(i, 0)], pinned = true, crossings[n].At, true
 		}
 	}
 	return pinned

@@ -105,14 +105,17 @@ func arrange(m *wasm.Module, groups [][]wasm.Index, weights []int) (ordered [][]
 			groupOf[i] = g
 		}
 	}
-	for _, component := range repair.StronglyConnected(len(groups), func(g int) (needed []int) {
+	for _, component := range repair.StronglyConnected(len(groups), func(needed []int, g int) []int {
+		first := len(needed)
 		for _, i := range groups[g] {
 			for mentioned := range m.Types[i].Mentions {
-				needed = append(needed, groupOf[m.Declaration(mentioned)])
+				if other := groupOf[m.Declaration(mentioned)]; other != g {
+					needed = append(needed, other)
+				}
 			}
 		}
-		slices.Sort(needed)
-		return slices.Compact(needed)
+		slices.Sort(needed[first:])
+		return needed
 	}) {
 		ordered = append(ordered, groups[component[0]])
 	}

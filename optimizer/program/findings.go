@@ -8,6 +8,7 @@ import (
 
 	"wattle/analysis/diag"
 	"wattle/analysis/facts"
+	"wattle/analysis/parallel"
 	"wattle/analysis/spell"
 	"wattle/analysis/wasm"
 )
@@ -154,9 +155,15 @@ func (u Use) Because(m *wasm.Module, format string, code ...string) Reason {
 
 // Users lists the items with a use of a type that is wanted.
 func (p *Program) Users(wanted func(*facts.TypeUse) bool) (owners []wasm.Owner) {
-	for use := range p.TypeUses {
-		if n := len(owners); (n == 0 || owners[n-1] != use.In) && wanted(use.TypeUse) {
-			owners = append(owners, use.In)
+	uses := make([]bool, len(p.Summaries))
+	_ = parallel.For(context.Background(), len(uses), func(_ *struct{}, n int) {
+		for k, all := 0, p.Summaries[n].Summary.Uses; k < len(all) && !uses[n]; k++ {
+			uses[n] = wanted(&all[k])
+		}
+	})
+	for n, code := range p.Summaries {
+		if uses[n] {
+			owners = append(owners, code.Owner)
 		}
 	}
 	return owners
@@ -191,11 +198,16 @@ func (r *Report) Found(finding Finding, changes int) {
 func PerFunction(ctx context.Context, p *Program, a Assumptions, kinds Tally, work func(*Worker, *Report)) *Outcome {
 	o, changes := &Outcome{Counts: kinds, Findings: map[wasm.Owner][]Finding{}}, map[wasm.Owner]*Change{}
 	owners := p.Holders(a.Only, wasm.FuncSpace)
-	for n, report := range Map(ctx, p, owners, func(w *Worker) Report {
-		report := Report{Counts: slices.Clone(kinds)}
-		work(w, &report)
-		return report
+	for n, report := range Map(ctx, p, owners, func(w *Worker) *Report {
+		w.report = Report{Counts: append(w.report.Counts[:0], kinds...)}
+		if work(w, &w.report); w.report.findings == nil && w.report.Change == nil {
+			return nil
+		}
+		return &Report{w.report.Change, slices.Clone(w.report.Counts), w.report.findings}
 	}) {
+		if report == nil {
+			continue
+		}
 		if report.findings != nil {
 			o.Findings[owners[n]] = report.findings
 		}

@@ -132,6 +132,7 @@ type Worker struct {
 	checker validate.Checker
 	trace   validate.Trace
 	traced  bool
+	report  Report
 }
 
 // Load makes w hold an item's code.

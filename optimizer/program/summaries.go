@@ -16,7 +16,9 @@ func (p *Program) Summarized(ctx context.Context, related *Program) (*Program, e
 		return p, nil
 	}
 	owners := p.Holders(wasm.Owner{}, wasm.CodeSpaces...)
-	slices.SortFunc(owners, wasm.Owner.Compare)
+	if p.Module.Followers != nil {
+		slices.SortFunc(owners, wasm.Owner.Compare)
+	}
 	code := make([]facts.Code, len(owners))
 	var known []facts.Code
 	d, ok := differenceOf(related, p)
@@ -85,6 +87,9 @@ func differenceOf(from, to *Program) (d difference, ok bool) {
 				return d, false
 			}
 		}
+	}
+	if from.Types == to.Types {
+		return d, true
 	}
 	d.redefined = make([]bool, len(from.Module.Types))
 	for i := range min(len(from.Module.Types), len(to.Module.Types)) {

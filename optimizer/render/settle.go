@@ -164,7 +164,7 @@ func namedImplicitTypes(s *snapshot.Snapshot, p *program.Program) (implicit []wa
 			implicit = append(implicit, m.Declaration(i))
 		}
 	}
-	if !slices.ContainsFunc(m.Types, func(def wasm.TypeDef) bool { return def.Implicit }) {
+	if !m.HasImplicitTypes() {
 		return nil
 	}
 	for i := range p.Types.Distinct {

@@ -19,7 +19,10 @@ func WithDeclared(m *wasm.Module, implicit []wasm.Index) *wasm.Module {
 
 // declareImplicitTypes gives a declaration to those that are wanted, and to each that can no
 // longer be left to its inline signature. It keeps the others last.
-func declareImplicitTypes(m *wasm.Module, names typeNames, wanted []wasm.Index) {
+func declareImplicitTypes(m *wasm.Module, names *typeNames, wanted []wasm.Index) {
+	if !m.HasImplicitTypes() {
+		return
+	}
 	users := map[wasm.Index]string{}
 	for _, function := range slices.Backward(m.Items[wasm.FuncSpace]) {
 		if function.Name != "" && m.Types[function.Sig].Implicit {

@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strconv"
@@ -23,7 +24,7 @@ func Redefine(before *validate.Context, m *wasm.Module, joined ...int) *wasm.Mod
 	for _, g := range joined {
 		r.ties[g], r.ties[g+1] = append(r.ties[g], g+1), append(r.ties[g+1], g)
 	}
-	r.groupOf = make([]int, len(m.Types))
+	r.groupOf, r.positions = make([]int, len(m.Types)), make([]wasm.Index, len(m.Types))
 	for i := len(before.Module.Types); i < len(m.Types); i++ {
 		r.oldGroups = append(r.oldGroups, []wasm.Index{wasm.Index(i)})
 	}
@@ -32,9 +33,11 @@ func Redefine(before *validate.Context, m *wasm.Module, joined ...int) *wasm.Mod
 			r.groupOf[i] = g
 		}
 	}
-	r.localize()
-	r.mergeCopiesInCycles()
-	for again := true; again; again = r.mergeSplitCopies() {
+	hasCopies := slices.ContainsFunc(r.oldGroups, func(group []wasm.Index) bool { return len(group) > 0 && r.identity(group[0]) != group[0] })
+	if r.localize(); hasCopies {
+		r.mergeCopiesInCycles()
+	}
+	for again := true; again; again = hasCopies && r.mergeSplitCopies() {
 		m.Types = m.Types[:len(r.groupOf)]
 		r.regroup()
 		r.brand()
@@ -46,8 +49,9 @@ func Redefine(before *validate.Context, m *wasm.Module, joined ...int) *wasm.Mod
 
 // updateMerged gives each merged type the definition of the one that it stands for, since code still names it.
 func (r *regrouper) updateMerged() {
-	for i, old := range r.Types {
-		if def := &r.Types[i]; old.Merged {
+	for i := range r.Types {
+		if def := &r.Types[i]; def.Merged {
+			old := *def
 			*def = r.Types[old.Into]
 			def.Name, def.Alias, def.Implicit, def.Brand, def.Removed = old.Name, old.Alias, old.Implicit, old.Brand, old.Removed
 			def.Merged, def.Into = true, old.Into
@@ -61,7 +65,9 @@ type regrouper struct {
 	oldGroups [][]wasm.Index // and one for each new type
 	groupOf   []int
 	ties      map[int][]int // the groups that each is to be one with
-	names     typeNames
+	names     *typeNames
+	positions []wasm.Index // of each type, in the last group that shape saw it in
+	keys      [2][]byte
 	merges    bool // some type has been merged
 }
 
@@ -84,6 +90,8 @@ func (r *regrouper) localize() {
 		local := func(_ wasm.Space, target wasm.Index) wasm.Index {
 			first := r.identity(target)
 			switch own := r.groupOf[i]; {
+			case first == target && r.identity(i) == i:
+				return target
 			case r.groupOf[target] == own || int(target) >= len(r.before.Module.Types):
 				return target
 			case r.groupOf[first] == r.groupOf[r.identity(i)]:
@@ -119,26 +127,27 @@ func (r *regrouper) shortenMerges() {
 // components orders the old groups so that each follows those it needs, where
 // representative says which declaration a mention stands for.
 func (r *regrouper) components(representative func(wasm.Index) wasm.Index) [][]int {
-	return StronglyConnected(len(r.oldGroups), func(group int) (needed []int) {
+	return StronglyConnected(len(r.oldGroups), func(needed []int, group int) []int {
+		first := len(needed)
 		needed = append(needed, r.ties[group]...)
 		for _, member := range r.oldGroups[group] {
-			if !r.gone(member) {
-				for mentioned := range r.Types[member].Mentions {
-					needed = append(needed, r.groupOf[representative(mentioned)])
+			if r.gone(member) {
+				continue
+			}
+			for mentioned := range r.Types[member].Mentions {
+				if other := r.groupOf[representative(mentioned)]; other != group && (len(needed) == first || needed[len(needed)-1] != other) {
+					needed = append(needed, other)
 				}
 			}
 		}
-		slices.Sort(needed)
-		return slices.Compact(needed)
+		slices.Sort(needed[first:])
+		return needed
 	})
 }
 
 // mergeCopiesInCycles keeps one declaration of each type that joins a new cycle.
 // A copy left outside the merged group would become another type.
 func (r *regrouper) mergeCopiesInCycles() {
-	if !slices.ContainsFunc(r.oldGroups, func(group []wasm.Index) bool { return len(group) > 0 && r.identity(group[0]) != group[0] }) {
-		return
-	}
 	inCycle := make([]bool, len(r.oldGroups))
 	for _, component := range r.components(func(i wasm.Index) wasm.Index { return r.identity(r.Declaration(i)) }) {
 		for _, group := range component {
@@ -170,15 +179,17 @@ func (r *regrouper) mergeCopies(should func(i, first wasm.Index) bool) (merged b
 }
 
 func (r *regrouper) regroup() {
-	r.Groups = nil
+	r.Groups = make([][]wasm.Index, 0, len(r.oldGroups))
+	all := make([]wasm.Index, 0, len(r.Types))
 	for _, component := range r.components(r.Declaration) {
 		slices.Sort(component)
-		var members []wasm.Index
+		first := len(all)
 		for _, group := range component {
-			members = append(members, r.oldGroups[group]...)
+			all = append(all, r.oldGroups[group]...)
 		}
+		members := all[first:]
 		if kept := slices.DeleteFunc(members, r.gone); len(kept) > 0 || len(members) == 0 {
-			r.Groups = append(r.Groups, InOrder(r.Module, kept))
+			r.Groups = append(r.Groups, slices.Clip(InOrder(r.Module, kept)))
 		}
 	}
 }
@@ -186,7 +197,11 @@ func (r *regrouper) regroup() {
 // InOrder returns the members of a rec group with each after its supertype and
 // the type that it describes, and otherwise as they are.
 func InOrder(m *wasm.Module, members []wasm.Index) []wasm.Index {
-	if len(members) < 2 {
+	mayBeEarly := func(i wasm.Index) bool {
+		def := &m.Types[i]
+		return def.Describes != wasm.Void || len(def.Supers) > 0 && m.Declaration(def.Supers[0]) > i
+	}
+	if len(members) < 2 || slices.IsSorted(members) && !slices.ContainsFunc(members, mayBeEarly) {
 		return members
 	}
 	position := make(map[wasm.Index]int, len(members))
@@ -194,7 +209,7 @@ func InOrder(m *wasm.Module, members []wasm.Index) []wasm.Index {
 		position[i] = n
 	}
 	ordered := make([]wasm.Index, 0, len(members))
-	for _, component := range StronglyConnected(len(members), func(n int) (earlier []int) {
+	for _, component := range StronglyConnected(len(members), func(earlier []int, n int) []int {
 		def := &m.Types[members[n]]
 		needed := def.Supers
 		if def.Describes != wasm.Void {
@@ -220,11 +235,18 @@ func (r *regrouper) brand() {
 	r.merges = slices.ContainsFunc(r.oldGroups, func(group []wasm.Index) bool {
 		return slices.ContainsFunc(group, func(i wasm.Index) bool { return r.Types[i].Merged })
 	})
+	lengths := map[int]int{}
+	for _, group := range r.Groups {
+		if len(group) > 1 {
+			lengths[len(group)]++
+		}
+	}
 	var changed, kept []int
 	sizes := map[int]bool{} // of the first types of the changed groups, which any equal group shares
 	for g, group := range r.Groups {
 		switch {
 		case len(group) == 0:
+		case len(group) > 2 && lengths[len(group)] == 1 && lengths[len(group)-1] == 0: // no other can equal it, even with a brand
 		case r.keepsShape(group):
 			kept = append(kept, g)
 		default:
@@ -234,7 +256,7 @@ func (r *regrouper) brand() {
 	taken := map[string]int{} // the last brand that was tried on each shape
 	for _, g := range kept {
 		if sizes[r.size(r.Groups[g][0])] {
-			taken[r.shape(r.Module, r.Groups[g])] = 0
+			taken[string(r.shape(0, r.Module, r.Groups[g]))] = 0
 		}
 	}
 	brands := map[wasm.Index]int{} // copies of a group get the same
@@ -242,7 +264,7 @@ func (r *regrouper) brand() {
 		first := r.Groups[g][0]
 		brand, decided := brands[r.identity(first)]
 		if !decided {
-			brand = freeBrand(taken, r.shape(r.Module, r.Groups[g]))
+			brand = freeBrand(taken, string(r.shape(0, r.Module, r.Groups[g])))
 			brands[r.identity(first)] = brand
 		}
 		if brand != 0 {
@@ -267,25 +289,26 @@ func (r *regrouper) keepsShape(group []wasm.Index) bool {
 	}
 	untouched := !r.merges && slices.Equal(group, r.oldGroups[old]) &&
 		!slices.ContainsFunc(group, func(i wasm.Index) bool { return !r.Types[i].Equal(&r.before.Module.Types[i]) })
-	return untouched || r.shape(r.Module, group) == r.shape(r.before.Module, r.oldGroups[old])
+	return untouched || bytes.Equal(r.shape(0, r.Module, group), r.shape(1, r.before.Module, r.oldGroups[old]))
 }
 
-// shape returns the key of a group. Types outside it have the identity that they had, and keep.
-func (r *regrouper) shape(m *wasm.Module, group []wasm.Index) string {
-	positions := make(map[wasm.Index]wasm.Index, len(group))
+// shape returns the key of a group, in one of two buffers. Types outside it have the identity that they had, and keep.
+func (r *regrouper) shape(buffer int, m *wasm.Module, group []wasm.Index) []byte {
 	for position, member := range group {
-		positions[member] = wasm.Index(position)
+		r.positions[member] = wasm.Index(position)
 	}
-	var key []byte
+	key := r.keys[buffer][:0]
 	for _, member := range group {
 		key = types.AppendShape(key, &m.Types[member], func(i wasm.Index) (wasm.Index, bool) {
-			if position, inGroup := positions[m.Declaration(i)]; inGroup {
+			i = m.Declaration(i)
+			if position := r.positions[i]; int(position) < len(group) && group[position] == i {
 				return position, true
 			}
-			return r.identity(m.Declaration(i)), false
+			return r.identity(i), false
 		})
 	}
-	return string(key)
+	r.keys[buffer] = key
+	return key
 }
 
 // freeBrand takes the first brand that makes a shape unique. Brand 0 is none.
@@ -320,23 +343,26 @@ func HasBrandShape(c *validate.Context, i wasm.Index) bool {
 		!slices.ContainsFunc(def.Fields, func(field wasm.Field) bool { return field.Mutable || field.Type != wasm.I8 && field.Type != wasm.I16 })
 }
 
-// typeNames are those that are taken.
-type typeNames map[string]bool
-
-func namesIn(m *wasm.Module) typeNames {
-	names := make(typeNames, len(m.Types))
-	for i := range m.Types {
-		names[m.Types[i].Name] = true
-	}
-	return names
+// typeNames are those that are taken in a module. They are listed when a new one is first needed.
+type typeNames struct {
+	module *wasm.Module
+	taken  map[string]bool
 }
 
-func (names typeNames) unused(base string) string {
+func namesIn(m *wasm.Module) *typeNames { return &typeNames{module: m} }
+
+func (names *typeNames) unused(base string) string {
+	if names.taken == nil {
+		names.taken = make(map[string]bool, len(names.module.Types))
+		for i := range names.module.Types {
+			names.taken[names.module.Types[i].Name] = true
+		}
+	}
 	name := base
-	for n := len(names); names[name]; n++ {
+	for n := len(names.taken); names.taken[name]; n++ {
 		name = base + "." + strconv.Itoa(n)
 	}
-	names[name] = true
+	names.taken[name] = true
 	return name
 }
 

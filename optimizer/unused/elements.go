@@ -20,17 +20,19 @@ type elements struct{ *reach }
 func Elements(_ context.Context, p *program.Program, a program.Assumptions) program.Findings {
 	f := elements{newReach(p, a)}
 	// A declarative segment stays for the functions in it that code still names.
-	referenced := map[wasm.Owner]bool{}
+	referenced := make([]bool, p.Module.Len(wasm.FuncSpace))
 	for _, code := range p.Summaries {
 		if code.Space == wasm.FuncSpace && f.state(code.Owner).status == used {
 			for _, ref := range code.Summary.Refs {
-				referenced[ref.Owner] = referenced[ref.Owner] || ref.Op == wasm.OpRefFunc
+				if ref.Op == wasm.OpRefFunc {
+					referenced[ref.Index] = true
+				}
 			}
 		}
 	}
 	for owner, segment := range p.Module.Owners(wasm.ElemSpace) {
 		if refs := f.summary(owner).Refs; segment.Mode == wasm.Declarative && f.state(owner).status == unreached &&
-			slices.ContainsFunc(refs, func(ref facts.Ref) bool { return referenced[ref.Owner] }) {
+			slices.ContainsFunc(refs, func(ref facts.Ref) bool { return ref.Space == wasm.FuncSpace && referenced[ref.Index] }) {
 			*f.state(owner) = state{status: named}
 		}
 	}

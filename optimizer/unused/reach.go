@@ -39,18 +39,25 @@ type reach struct {
 	waiting  map[wasm.Type][]wasm.Owner  // the held functions under each heap type
 	called   map[wasm.Type]wasm.Site
 	jsCalled map[wasm.Owner]bool
-	read     [][]bool                // by canonical type and field
-	guarded  map[member][]guardedRef // under each type that the field can be read through
+	fields   [][]field // by canonical type, once one of them matters
+	guarded  []waiter
 }
 
-type member struct {
-	owner wasm.Index
-	field uint32
+type field struct {
+	read        bool
+	first, last int32 // one more than positions in guarded: the references that wait for it to be read
+}
+
+// waiter is a link in a field's list.
+type waiter struct {
+	guardedRef
+	next int32
 }
 
 type guardedRef struct {
-	in  facts.Code
-	ref facts.Ref
+	in    wasm.Owner
+	ref   int32 // a position in its summary
+	guard int32 // the innermost that it has not passed
 }
 
 func (r *reach) state(owner wasm.Owner) *state { return &r.states[owner.Space][owner.Index] }
@@ -70,7 +77,7 @@ func (r *reach) raise(owner wasm.Owner, to status, by wasm.Site, note string) {
 func newReach(p *program.Program, a program.Assumptions) *reach {
 	r := &reach{
 		Program: p, Assumptions: a, segments: map[wasm.Owner][]wasm.Owner{}, waiting: map[wasm.Type][]wasm.Owner{},
-		called: map[wasm.Type]wasm.Site{}, jsCalled: map[wasm.Owner]bool{}, read: make([][]bool, len(p.Module.Types)), guarded: map[member][]guardedRef{},
+		called: map[wasm.Type]wasm.Site{}, jsCalled: map[wasm.Owner]bool{}, fields: make([][]field, len(p.Module.Types)),
 	}
 	for space := range r.states {
 		n := p.Module.Len(wasm.Space(space))
@@ -151,12 +158,14 @@ func (r *reach) visit(owner wasm.Owner) {
 		}
 	case own.status >= held:
 		r.fill(owner, own.status == held)
-		for _, use := range code.Summary.Uses {
-			r.follow(owner, use)
+		for n := range code.Summary.Uses {
+			r.follow(owner, &code.Summary.Uses[n])
 		}
-		for _, ref := range code.Summary.Refs {
-			r.raise(ref.Owner, named, owner.Instr(ref.Origin), "")
-			r.pass(guardedRef{code, ref})
+		for n := range code.Summary.Refs {
+			if ref := &code.Summary.Refs[n]; r.state(ref.Owner).status < used {
+				r.raise(ref.Owner, named, owner.Instr(ref.Origin), "")
+				r.pass(guardedRef{owner, int32(n), ref.Guard})
+			}
 		}
 	}
 }
@@ -195,28 +204,58 @@ func (r *reach) isOpaque(entry facts.Ref) bool {
 
 // pass makes what a reference names live, once every field that it is stored in is read.
 func (r *reach) pass(g guardedRef) {
-	for ; g.ref.Guard != 0 && r.ClosedWorld; g.ref.Guard = g.in.Summary.Guards[g.ref.Guard-1].Parent {
-		guard := g.in.Summary.Guards[g.ref.Guard-1]
-		var through []member
-		for i, ok := r.Types.Canonical(guard.Type), true; ok && int(guard.Field) < len(r.Module.Types[i].Fields); i, ok = r.Types.Parent(i) {
-			through = append(through, member{i, guard.Field})
-		}
-		if !slices.ContainsFunc(through, r.isRead) {
-			for _, m := range through {
-				r.guarded[m] = append(r.guarded[m], g)
+	summary := r.summary(g.in)
+	for ; g.guard != 0 && r.ClosedWorld; g.guard = summary.Guards[g.guard-1].Parent {
+		if !r.isRead(summary.Guards[g.guard-1]) {
+			for f := range r.through(summary.Guards[g.guard-1]) {
+				r.enlist(f, g)
 			}
 			return
 		}
 	}
-	to := used
-	confined := r.ClosedWorld && !r.jsCalled[g.ref.Owner] || g.in.Space == wasm.ElemSpace && r.state(g.in.Owner).status == held
-	if g.ref.Op == wasm.OpRefFunc && confined || g.ref.CallsThrough() {
+	to, ref := used, &summary.Refs[g.ref]
+	confined := r.ClosedWorld && !r.jsCalled[ref.Owner] || g.in.Space == wasm.ElemSpace && r.state(g.in).status == held
+	if ref.Op == wasm.OpRefFunc && confined || ref.CallsThrough() {
 		to = held
 	}
-	r.raise(g.ref.Owner, to, g.in.Instr(g.ref.Origin), "")
+	r.raise(ref.Owner, to, g.in.Instr(ref.Origin), "")
 }
 
-func (r *reach) follow(in wasm.Owner, use facts.TypeUse) {
+func (r *reach) field(i wasm.Index, n uint32) *field {
+	if i = r.Types.Canonical(i); r.fields[i] == nil {
+		r.fields[i] = make([]field, len(r.Module.Types[i].Fields))
+	}
+	return &r.fields[i][n]
+}
+
+// through yields a field as each type has it that it can be read through.
+func (r *reach) through(guard facts.Guard) func(yield func(*field) bool) {
+	return func(yield func(*field) bool) {
+		for i, ok := guard.Type, true; ok && int(guard.Field) < len(r.Module.Types[i].Fields) && yield(r.field(i, guard.Field)); {
+			i, ok = r.Types.Parent(i)
+		}
+	}
+}
+
+func (r *reach) isRead(guard facts.Guard) bool {
+	for f := range r.through(guard) {
+		if f.read {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *reach) enlist(f *field, g guardedRef) {
+	if r.guarded = append(r.guarded, waiter{guardedRef: g}); f.first == 0 {
+		f.first = int32(len(r.guarded))
+	} else {
+		r.guarded[f.last-1].next = int32(len(r.guarded))
+	}
+	f.last = int32(len(r.guarded))
+}
+
+func (r *reach) follow(in wasm.Owner, use *facts.TypeUse) {
 	switch use.Kind {
 	case facts.Called:
 		heap := r.Types.Canon(use.Type)
@@ -226,23 +265,14 @@ func (r *reach) follow(in wasm.Owner, use facts.TypeUse) {
 		}
 		delete(r.waiting, heap)
 	case facts.FieldRead:
-		field := member{r.Types.Canonical(use.Type.Index()), use.Field}
-		if r.isRead(field) {
-			return
-		}
-		if r.read[field.owner] == nil {
-			r.read[field.owner] = make([]bool, len(r.Module.Types[field.owner].Fields))
-		}
-		r.read[field.owner][field.field] = true
-		waiting := r.guarded[field]
-		delete(r.guarded, field)
-		for _, g := range waiting {
-			r.pass(g)
+		if f := r.field(use.Type.Index(), use.Field); !f.read {
+			f.read = true
+			for n := f.first; n != 0; n = r.guarded[n-1].next {
+				r.pass(r.guarded[n-1].guardedRef)
+			}
 		}
 	}
 }
-
-func (r *reach) isRead(m member) bool { return r.read[m.owner] != nil && r.read[m.owner][m.field] }
 
 func (r *reach) call(callee wasm.Owner, by wasm.Site) {
 	to := used
