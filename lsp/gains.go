@@ -2,11 +2,11 @@ package lsp
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"wattle/analysis/diag"
+	"wattle/analysis/lazy"
 	"wattle/optimizer"
 	"wattle/optimizer/program"
 )
@@ -76,12 +76,12 @@ func (g gain) String() string {
 	return withSeparators(g.bytes + ", " + g.changes)
 }
 
-var lastThousand = regexp.MustCompile(`(\d)(\d{3})\b`)
+var lastThousand = lazy.Pattern(`(\d)(\d{3})\b`)
 
 // withSeparators groups the digits of each number in a text, as in 1,821,869.
 func withSeparators(text string) string {
-	for lastThousand.MatchString(text) {
-		text = lastThousand.ReplaceAllString(text, "$1,$2")
+	for lastThousand().MatchString(text) {
+		text = lastThousand().ReplaceAllString(text, "$1,$2")
 	}
 	return text
 }

@@ -3,8 +3,9 @@ package lsp
 import (
 	"fmt"
 	"net/url"
-	"regexp"
 	"strings"
+
+	"wattle/analysis/lazy"
 
 	"go.lsp.dev/protocol"
 )
@@ -18,14 +19,14 @@ type page struct {
 }
 
 var (
-	backticks    = regexp.MustCompile("`+")
-	closingFence = regexp.MustCompile("(?m)^ {0,3}```")
+	backticks    = lazy.Pattern("`+")
+	closingFence = lazy.Pattern("(?m)^ {0,3}```")
 	oneLine      = strings.NewReplacer("\n", " ", "\r", " ")
 )
 
 // fence returns a run of backticks that is longer than any in text.
 func fence(text string, least int) string {
-	for _, run := range backticks.FindAllString(text, -1) {
+	for _, run := range backticks().FindAllString(text, -1) {
 		least = max(least, len(run)+1)
 	}
 	return strings.Repeat("`", least)
@@ -92,7 +93,7 @@ func (p *page) list(items []string) {
 // contents takes the protocol's first form for a client that names no format.
 func (p *page) contents(markup bool) protocol.HoverContents {
 	if !markup {
-		text := closingFence.ReplaceAllString(p.String(), "    ```")                                         // the client fences it
+		text := closingFence().ReplaceAllString(p.String(), "    ```")                                       // the client fences it
 		return protocol.MarkedStringSlice{&protocol.MarkedStringWithLanguage{Language: "text", Value: text}} //nolint:staticcheck // such a client knows no other
 	}
 	if p.markdown {

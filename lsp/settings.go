@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,9 +14,10 @@ import (
 	"go.lsp.dev/uri"
 
 	"wattle/analysis/config"
+	"wattle/analysis/lazy"
 )
 
-var capital = regexp.MustCompile("[A-Z]")
+var capital = lazy.Pattern("[A-Z]")
 
 // settingsIn reads the options among a client's settings, which spell closed-world
 // as closedWorld. One that is null or empty is left to wattle.toml.
@@ -26,7 +26,7 @@ func settingsIn(prefix string, values map[string]any) (settings []config.Setting
 		values = inner
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		name := prefix + strings.ToLower(capital.ReplaceAllString(key, "-$0"))
+		name := prefix + strings.ToLower(capital().ReplaceAllString(key, "-$0"))
 		if inner, ok := values[key].(map[string]any); ok {
 			settings = append(settings, settingsIn(name+".", inner)...)
 		} else if value := config.Spell(values[key]); values[key] != nil && value != "" {

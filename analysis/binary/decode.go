@@ -7,6 +7,7 @@ import (
 
 	"wattle/analysis/diag"
 	"wattle/analysis/facts"
+	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
 )
 
@@ -29,10 +30,15 @@ type File struct {
 // entry locates a declaration, and its code if it has any.
 type entry struct{ start, code, end uint32 }
 
+// plausible bounds the room that is made for declarations at once, since one takes far more memory than its encoding.
+const plausible = 1 << 16
+
 // decoder reads the sections.
 type decoder struct {
 	codeReader
 	scratch   wasm.Body
+	indices   slab.Of[wasm.Index]
+	members   slab.Of[wasm.Field]
 	functions []wasm.Index // that are named outside code
 	defined   int          // functions that the function section declares
 	bodies    int
@@ -134,6 +140,9 @@ func (d *decoder) section(section wasm.Section) {
 	case wasm.CodeSection:
 		d.codeSection()
 	case wasm.TypeSection:
+		const bytesPerType = 4
+		most := min((len(d.reader.data)-d.pos)/bytesPerType, plausible)
+		d.Module.Types, d.entries[wasm.TypeSpace] = make([]wasm.TypeDef, 0, most), make([]entry, 0, most)
 		for range d.count() {
 			d.group()
 		}
@@ -159,8 +168,8 @@ func (d *decoder) add(space wasm.Space, read func(*wasm.Item)) {
 	d.codeStart = 0
 	read(&d.Module.Items[space][len(d.Module.Items[space])-1])
 	d.entries[space] = append(d.entries[space], entry{start, d.codeStart, uint32(d.pos)})
-	for _, in := range d.scratch.Instrs {
-		if in.Op == wasm.OpRefFunc {
+	for n := range d.scratch.Instrs {
+		if in := &d.scratch.Instrs[n]; in.Op == wasm.OpRefFunc {
 			d.functions = append(d.functions, wasm.Index(in.A))
 		}
 	}
@@ -171,8 +180,7 @@ func (d *decoder) definitions(space wasm.Space) {
 	if space == wasm.FuncSpace {
 		d.defined = count
 	}
-	const plausible = 1 << 16 // an item takes far more memory than its encoding
-	d.Module.Items[space] = slices.Grow(d.Module.Items[space], min(count, plausible))
+	d.Module.Items[space], d.entries[space] = slices.Grow(d.Module.Items[space], min(count, plausible)), slices.Grow(d.entries[space], min(count, plausible))
 	for range count {
 		d.add(space, func(item *wasm.Item) { d.definition(space, item) })
 	}
@@ -306,10 +314,10 @@ func (d *decoder) group() {
 		d.firstRec = cmp.Or(d.firstRec, wasm.Span{Start: uint32(d.pos - 1), End: uint32(d.pos)})
 		size, d.uses = d.count(), d.uses|wasm.GC
 	}
-	var group []wasm.Index
-	for range size {
+	group := d.indices.Make(size)
+	for n := range group {
 		d.entries[wasm.TypeSpace] = append(d.entries[wasm.TypeSpace], entry{start: uint32(d.pos)})
-		group = append(group, wasm.Index(len(d.Module.Types)))
+		group[n] = wasm.Index(len(d.Module.Types))
 		d.Module.Types = append(d.Module.Types, d.typeDef())
 	}
 	d.Module.Groups = append(d.Module.Groups, group)
@@ -348,7 +356,7 @@ func (d *decoder) typeDef() (def wasm.TypeDef) {
 }
 
 func (d *decoder) fields(count int) []wasm.Field {
-	fields := make([]wasm.Field, count)
+	fields := d.members.Make(count)
 	for n := range fields {
 		fields[n] = wasm.Field{Type: d.storageType(), Mutable: d.flags(isMutable, "the mutability of a field") != 0}
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"wattle/analysis/diag"
+	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
 )
 
@@ -54,8 +55,7 @@ func (r *codeReader) body(owner wasm.Owner, into *wasm.Body) {
 	switch {
 	case at.code == 0:
 	case owner.Space == wasm.FuncSpace:
-		const bytesPerInstr = 2 // growing by steps would copy a large body several times
-		into.Instrs = slices.Grow(into.Instrs, int(at.end-at.code)/bytesPerInstr)
+		into.Instrs = slab.Emptied(into.Instrs, int(at.end-at.code)) // growing by steps would copy a large body several times
 		r.locals(into)
 		if r.expression(into); !r.done() {
 			r.failAt(r.pos, "the function goes on after its final `end`")

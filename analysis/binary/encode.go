@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"wattle/analysis/parallel"
+	"wattle/analysis/slab"
+	"wattle/analysis/source"
 	"wattle/analysis/wasm"
 )
 
@@ -22,7 +24,9 @@ type encoder struct {
 
 type encodeWorker struct {
 	codeWriter
-	body wasm.Body
+	body  wasm.Body
+	names vector
+	kept  slab.Of[byte]
 }
 
 // Encode returns the binary of a valid module that uses no syntax of a dialect.
@@ -36,12 +40,17 @@ func Encode(ctx context.Context, m *wasm.Module, code wasm.Code, uses wasm.Featu
 		return nil, err
 	}
 	var sections [wasm.LastSection][]byte
+	var names []byte
+	named := parallel.Start(func() { names = e.names() })
 	size := 0
 	for section := wasm.DataSection; section > wasm.FirstSection; section-- {
 		sections[section] = e.section(section)
 		size += len(sections[section])
 	}
-	names := e.names()
+	named()
+	for _, custom := range m.Customs {
+		size += len(custom.Data)
+	}
 	w := writer{append(make([]byte, 0, size+len(names)+1<<10), magic+version...)}
 	for section := wasm.FirstSection; section <= wasm.LastSection; section++ {
 		e.customs(&w, wasm.Place{Section: section})
@@ -51,7 +60,7 @@ func Encode(ctx context.Context, m *wasm.Module, code wasm.Code, uses wasm.Featu
 		if section < wasm.LastSection {
 			w.section(sectionIDs[section], sections[section])
 		} else if len(names) > 0 {
-			w.custom(nameSection, names)
+			w.custom(nameSection, source.Raw(names))
 		}
 		e.customs(&w, wasm.Place{Section: section, After: true})
 	}
@@ -61,7 +70,7 @@ func Encode(ctx context.Context, m *wasm.Module, code wasm.Code, uses wasm.Featu
 func (e *encoder) customs(w *writer, place wasm.Place) {
 	for _, custom := range e.Customs {
 		if custom.Place == place {
-			w.custom(custom.Name, []byte(custom.Data))
+			w.custom(custom.Name, custom.Data)
 		}
 	}
 }
@@ -87,26 +96,27 @@ func (e *encoder) load(w *encodeWorker, owner wasm.Owner) *wasm.Body {
 	if e.code(owner, &w.body); e.renumbers {
 		e.number.Body(&w.body)
 	}
-	w.out, w.strings = w.out[:0], e.strings
+	w.out, w.strings = slab.Emptied(w.out, 4*len(w.body.Instrs)), e.strings
 	return &w.body
 }
 
 func (e *encoder) encodeFunctions(ctx context.Context) error {
+	e.functions = make([]encodedFunction, 0, e.Len(wasm.FuncSpace))
 	for owner := range e.Owners(wasm.FuncSpace) {
 		e.functions = append(e.functions, encodedFunction{Owner: owner})
 	}
 	return parallel.For(ctx, len(e.functions), func(w *encodeWorker, n int) {
 		f := &e.functions[n]
 		body := e.load(w, f.Owner)
-		if f.nameLocals(body); len(body.Instrs) == 0 {
+		if f.locals = w.localNames(body); len(body.Instrs) == 0 {
 			return
 		}
 		if w.locals(body.Locals); len(body.Notes) == 0 {
 			w.instrs(body, body.Instrs)
 		} else {
-			f.writeWithNotes(&w.codeWriter, body)
+			f.writeWithNotes(w, body)
 		}
-		f.code, f.usesData = slices.Clone(w.out), w.usesData
+		f.code, f.usesData = w.kept.Clone(w.out), w.usesData
 	})
 }
 
@@ -141,7 +151,7 @@ func (e *encoder) section(section wasm.Section) []byte {
 		for _, f := range e.functions {
 			size += longestSize + len(f.code)
 		}
-		v.out = slices.Grow(v.out, size+longestSize)
+		v.out = make([]byte, 0, size+longestSize)
 		for _, f := range e.functions {
 			if f.code != nil {
 				v.next().sized(f.code)
@@ -163,16 +173,16 @@ func (e *encoder) group(w *writer, group []wasm.Index) {
 		w.count(len(group))
 	}
 	for _, i := range group {
-		w.typeDef(e.number.TypeDef(e.Types[i]))
+		w.typeDef(&e.Types[i], e.number)
 	}
 }
 
-func (w *writer) typeDef(def wasm.TypeDef) {
+func (w *writer) typeDef(def *wasm.TypeDef, number wasm.Mapper) {
 	if def.Open || len(def.Supers) > 0 {
 		w.byte(finalCode + flag(def.Open, subCode-finalCode))
 		w.count(len(def.Supers))
 		for _, super := range def.Supers {
-			w.index(super)
+			w.index(number(wasm.TypeSpace, super))
 		}
 	}
 	if def.Shared {
@@ -181,26 +191,26 @@ func (w *writer) typeDef(def wasm.TypeDef) {
 	for n, link := range []wasm.Type{def.Describes, def.Descriptor} {
 		if link != wasm.Void {
 			w.byte(describesCode + byte(n))
-			w.index(link.Index())
+			w.index(number.Type(link).Index())
 		}
 	}
 	switch def.Kind {
 	case wasm.FuncKind:
 		w.byte(funcCode)
-		w.valueTypes(def.Params)
-		w.valueTypes(def.Results)
+		w.valueTypes(number.Types(def.Params))
+		w.valueTypes(number.Types(def.Results))
 	case wasm.ContKind:
 		w.byte(contCode)
-		w.heapType(def.Function)
+		w.heapType(number.Type(def.Function))
 	case wasm.ArrayKind:
 		w.byte(arrayCode)
 	default:
 		w.byte(structCode)
 		w.count(len(def.Fields))
 	}
-	for _, field := range def.Fields {
-		w.valueType(field.Type)
-		w.byte(flag(field.Mutable, isMutable))
+	for n := range def.Fields {
+		w.valueType(number.Type(def.Fields[n].Type))
+		w.byte(flag(def.Fields[n].Mutable, isMutable))
 	}
 }
 

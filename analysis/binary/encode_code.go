@@ -2,8 +2,8 @@ package binary
 
 import (
 	"encoding/binary"
-	"slices"
 
+	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
 )
 
@@ -26,9 +26,9 @@ func (s *Sizer) Size(body *wasm.Body, instrs ...wasm.Instr) int {
 	return len(s.w.out)
 }
 
-// Offsets appends where each instruction of a body starts, and where the last ends.
+// Offsets lists where each instruction of a body starts, and where the last ends, in the memory of an old list.
 func (s *Sizer) Offsets(offsets []int32, body *wasm.Body) []int32 {
-	s.w.out, offsets = s.w.out[:0], append(slices.Grow(offsets, len(body.Instrs)+1), 0)
+	s.w.out, offsets = slab.Emptied(s.w.out, 4*len(body.Instrs)), append(slab.Emptied(offsets, len(body.Instrs)+1), 0)
 	for n := range body.Instrs {
 		s.w.instr(body, &body.Instrs[n])
 		offsets = append(offsets, int32(len(s.w.out)))
@@ -87,7 +87,9 @@ func (w *codeWriter) instr(body *wasm.Body, in *wasm.Instr) {
 	if info.Ordered && info.Form != wasm.MemoryForm {
 		w.byte(in.Lane)
 	}
-	if info.Form != wasm.PlainForm {
+	if info.A == wasm.LocalSpace { // a third of all code
+		w.uint(uint64(in.A))
+	} else if info.Form != wasm.PlainForm {
 		w.immediates(body, in, info)
 	}
 }

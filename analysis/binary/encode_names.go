@@ -13,7 +13,7 @@ type encodedFunction struct {
 	wasm.Owner
 	code           []byte
 	usesData       bool
-	locals, labels vector
+	locals, labels []byte      // vectors of names
 	notes          []wasm.Note // at offsets in code
 }
 
@@ -25,20 +25,23 @@ func (v *vector) nameEntry(index wasm.Index, name, alias string) {
 }
 
 // nested adds a vector under an index, unless it is empty.
-func (v *vector) nested(index wasm.Index, inner *vector) {
-	if inner.entries > 0 {
+func (v *vector) nested(index wasm.Index, inner []byte) {
+	if len(inner) > 0 {
 		v.next().index(index)
-		v.byte(inner.contents()...)
+		v.byte(inner...)
 	}
 }
 
-func (f *encodedFunction) nameLocals(body *wasm.Body) {
+func (w *encodeWorker) localNames(body *wasm.Body) []byte {
+	w.names.reset()
 	for _, name := range body.Names {
-		f.locals.nameEntry(name.Index, name.Text, name.Alias)
+		w.names.nameEntry(name.Index, name.Text, name.Alias)
 	}
+	return w.kept.Clone(w.names.contents())
 }
 
-func (f *encodedFunction) writeWithNotes(w *codeWriter, body *wasm.Body) {
+func (f *encodedFunction) writeWithNotes(w *encodeWorker, body *wasm.Body) {
+	w.names.reset()
 	f.notes = append(f.notes, body.FunctionNotes()...)
 	blocks := wasm.Index(0)
 	for n := range body.Instrs {
@@ -51,28 +54,29 @@ func (f *encodedFunction) writeWithNotes(w *codeWriter, body *wasm.Body) {
 			}
 		}
 		if w.instr(body, in); in.Op.Opens() {
-			f.labels.nameEntry(blocks, label, "")
+			w.names.nameEntry(blocks, label, "")
 			blocks++
 		}
 	}
+	f.labels = w.kept.Clone(w.names.contents())
 }
 
 func (e *encoder) names() []byte {
 	var w writer
+	var v vector
 	if name := cmp.Or(e.Alias, e.Name); name != "" {
 		var contents writer
 		contents.name(name)
 		w.section(0, contents.out)
 	}
 	for id, space := range nameSpaces {
-		var v vector
-		switch space {
+		switch v.reset(); space {
 		case wasm.NoSpace:
 		case wasm.LocalSpace, wasm.LabelSpace:
 			for n := range e.functions {
-				inner := &e.functions[n].locals
+				inner := e.functions[n].locals
 				if space == wasm.LabelSpace {
-					inner = &e.functions[n].labels
+					inner = e.functions[n].labels
 				}
 				v.nested(wasm.Index(n), inner)
 			}
@@ -89,17 +93,18 @@ func (e *encoder) names() []byte {
 }
 
 func (e *encoder) typeNames(v *vector, space wasm.Space) {
+	var fields vector
 	for n, i := range slices.Concat(e.Groups...) {
 		def := &e.Types[i]
 		if space == wasm.TypeSpace {
 			v.nameEntry(wasm.Index(n), def.Name, def.Alias)
 			continue
 		}
-		var fields vector
+		fields.reset()
 		for k, field := range def.Fields {
 			fields.nameEntry(wasm.Index(k), field.Name, field.Alias)
 		}
-		v.nested(wasm.Index(n), &fields)
+		v.nested(wasm.Index(n), fields.contents())
 	}
 }
 
@@ -120,8 +125,8 @@ func (e *encoder) metadata(w *writer) {
 					notes.name(note.Text)
 				}
 			}
-			sections[kind].nested(wasm.Index(n), &notes)
+			sections[kind].nested(wasm.Index(n), notes.contents())
 		}
-		w.custom(kind, sections[kind].contents())
+		w.custom(kind, string(sections[kind].contents()))
 	}
 }

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strconv"
 
+	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
+	"wattle/analysis/words"
 )
 
 const nameSection = "name"
@@ -46,6 +48,8 @@ type namesReader struct {
 	reader
 	*File
 	changes []func()
+	lists   slab.Of[wasm.Name]
+	first   words.Names // where each name of a list first stands
 }
 
 func (r *namesReader) section(name string) {
@@ -80,7 +84,7 @@ func (r *namesReader) subsection(space wasm.Space) {
 // nameMap reads names in the order of their indices. Where they must be unique,
 // one that repeats gets a suffix, and keeps its own spelling as its alias.
 func (r *namesReader) nameMap(unique bool) []wasm.Name {
-	names := make([]wasm.Name, r.count())
+	names := r.lists.Make(r.count())
 	for n := range names {
 		names[n] = wasm.Name{Index: r.index(), Text: r.name()}
 	}
@@ -90,16 +94,15 @@ func (r *namesReader) nameMap(unique bool) []wasm.Name {
 	if !unique || len(names) < 2 {
 		return names
 	}
-	first := make(map[string]int, len(names))
-	for n, name := range slices.Backward(names) {
-		first[name.Text] = n
-	}
+	first, repeats := &r.first, false
+	first.Reset()
 	for n := range names {
-		name := &names[n]
-		for holder, taken := first[name.Text]; taken && holder != n; holder, taken = first[name.Text] {
+		repeats = int(*first.Add(names[n].Text, words.HashOf(names[n].Text), int32(n))) != n || repeats
+	}
+	for n := 0; repeats && n < len(names); n++ {
+		for name := &names[n]; int(*first.Add(name.Text, words.HashOf(name.Text), int32(n))) != n; {
 			name.Text, name.Alias = name.Text+"."+strconv.Itoa(int(name.Index)), cmp.Or(name.Alias, name.Text)
 		}
-		first[name.Text] = n
 	}
 	return names
 }

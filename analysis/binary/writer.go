@@ -3,6 +3,7 @@ package binary
 import (
 	"encoding/binary"
 
+	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
 )
 
@@ -80,15 +81,21 @@ func (v *vector) next() *writer {
 	if v.entries++; len(v.out) == 0 {
 		v.out = append(v.out, make([]byte, binary.MaxVarintLen32)...) // room for the count
 	}
+	const room = 64
+	if cap(v.out)-len(v.out) < room { // append grows a long list in small steps
+		v.out = append(slab.Emptied(v.out, len(v.out)+room), v.out...)
+	}
 	return &v.writer
 }
+
+func (v *vector) reset() { v.out, v.entries = v.out[:0], 0 }
 
 // contents returns the vector's bytes, or nothing if it is empty.
 func (v *vector) contents() []byte {
 	if v.entries == 0 {
 		return nil
 	}
-	count := binary.AppendUvarint(nil, uint64(v.entries))
+	count := binary.AppendUvarint(make([]byte, 0, binary.MaxVarintLen32), uint64(v.entries))
 	contents := v.out[binary.MaxVarintLen32-len(count):]
 	copy(contents, count)
 	return contents
@@ -101,11 +108,10 @@ func (w *writer) section(id byte, contents []byte) {
 	}
 }
 
-func (w *writer) custom(name string, data []byte) {
+func (w *writer) custom(name, data string) {
 	var contents writer
 	contents.name(name)
 	w.byte(0)
 	w.count(len(contents.out) + len(data))
-	w.byte(contents.out...)
-	w.byte(data...)
+	w.out = append(append(w.out, contents.out...), data...)
 }

@@ -4,16 +4,16 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"wattle/analysis/lazy"
 	"wattle/analysis/spell"
 	"wattle/analysis/syntax"
 )
 
 // typedWord matches the name of a constant instruction, or the shape of a vector.
-var typedWord = regexp.MustCompile(`^([if])(8|16|32|64)(\.const|x\d+)$`)
+var typedWord = lazy.Pattern(`^([if])(8|16|32|64)(\.const|x\d+)$`)
 
 // Number gives a literal in its other bases, and its bits, one form to a line. The words
 // before it are those of its instruction, which say what type it has.
@@ -23,7 +23,7 @@ func Number(literal string, before []string) (string, bool) {
 	}
 	size, float := 0, false
 	for _, word := range before {
-		if match := typedWord.FindStringSubmatch(word); match != nil {
+		if match := typedWord().FindStringSubmatch(word); match != nil {
 			size, _ = strconv.Atoi(match[2])
 			float = match[1] == "f"
 		}

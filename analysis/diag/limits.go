@@ -1,6 +1,6 @@
 package diag
 
-import "fmt"
+import "strconv"
 
 // The limits on text and binaries alike.
 const (
@@ -18,9 +18,9 @@ const (
 
 // These name the limit that has been passed.
 var (
-	TooManyMessage       = fmt.Sprintf("only the first %d problems are listed", MaxPerFile)
-	TooDeepMessage       = fmt.Sprintf("blocks can nest at most %d deep", MaxNesting)
-	TooManyValuesMessage = fmt.Sprintf("a type can have at most %d parameters, and as many results", MaxValues)
-	TooManyMovedMessage  = fmt.Sprintf("the code of one item can move at most %d values of wide signatures and structs", MaxMoved)
-	TooManyFieldsMessage = fmt.Sprintf("a struct can have at most %d fields", MaxFields)
+	TooManyMessage       = "only the first " + strconv.Itoa(MaxPerFile) + " problems are listed"
+	TooDeepMessage       = "blocks can nest at most " + strconv.Itoa(MaxNesting) + " deep"
+	TooManyValuesMessage = "a type can have at most " + strconv.Itoa(MaxValues) + " parameters, and as many results"
+	TooManyMovedMessage  = "the code of one item can move at most " + strconv.Itoa(MaxMoved) + " values of wide signatures and structs"
+	TooManyFieldsMessage = "a struct can have at most " + strconv.Itoa(MaxFields) + " fields"
 )

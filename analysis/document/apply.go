@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"io"
 
+	"wattle/analysis/slab"
 	"wattle/analysis/source"
 	"wattle/analysis/syntax"
 )
@@ -112,7 +113,7 @@ func (a *applier) cutHolds() bool {
 // widen makes a window of what is left of the last, and at least as much again.
 func (a *applier) widen() {
 	const roomy, lookahead = 64 << 10, 128
-	text := append(a.scratch[:0], a.window[a.pos:a.end]...)
+	text := append(slab.Emptied(a.scratch, 2*roomy), a.window[a.pos:a.end]...)
 	a.kept = a.kept[:0]
 	for first, least := true, 2*len(text); len(a.old) > 0 && (first || len(text) < least || len(text) < roomy && !a.cutHolds()); first = false {
 		chunk := Chunk{Field: a.old[0].field, Offset: a.offset}
@@ -132,7 +133,7 @@ func (a *applier) widen() {
 
 // WriteTo writes the text.
 func (d *Document) WriteTo(w io.Writer) (int64, error) {
-	out := bufio.NewWriterSize(w, min(d.Size(), 128<<10))
+	out := bufio.NewWriterSize(w, min(d.Size()/8, 256<<10))
 	for chunk := range d.Chunks {
 		_, _ = out.WriteString(chunk.Text) // Flush gives the error
 	}

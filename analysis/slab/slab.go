@@ -67,3 +67,12 @@ func (a *Arena[T]) Make(n int) []T {
 
 // Reset makes the memory free for use again.
 func (a *Arena[T]) Reset() { a.memory = a.memory[:0] }
+
+// Emptied returns an empty list with room for n values, in the memory of an old one if that will do.
+// Unlike slices.Grow it leaves new memory untouched, so a generous guess costs nothing.
+func Emptied[T any](old []T, n int) []T {
+	if n <= cap(old) {
+		return old[:0]
+	}
+	return make([]T, 0, max(n, 2*cap(old)))
+}

@@ -1,10 +1,10 @@
 package stack
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"wattle/analysis/lazy"
 	"wattle/analysis/symbol"
 	"wattle/analysis/wasm"
 )
@@ -25,12 +25,12 @@ type Signature struct {
 	Active   int // the operand at the position that was asked about; past the last if there is none
 }
 
-var signatureWord = regexp.MustCompile(`\((?:[^()]|\([^()]*\))*\)|\S+`)
+var signatureWord = lazy.Pattern(`\((?:[^()]|\([^()]*\))*\)|\S+`)
 
 // General returns the words of an instruction's signature in the table.
 func General(op wasm.Op) (operands, results []string) {
 	before, after, _ := strings.Cut(op.Info().Signature, "->")
-	return signatureWord.FindAllString(before, -1), signatureWord.FindAllString(after, -1)
+	return signatureWord().FindAllString(before, -1), signatureWord().FindAllString(after, -1)
 }
 
 // OperandNames returns those of the parameters of a call or a throw, or of the fields of a new struct.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"wattle/analysis/diag"
+	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
 	"wattle/analysis/words"
 )
@@ -187,8 +188,8 @@ func (p *Parser) function() {
 		p.expected("`(param`, `(result`, `(local` or an instruction")
 	}
 	p.endHeader()
-	const bytesPerInstr = 14 // growing by steps would copy a large body five times over
-	p.f.Body.Instrs = slices.Grow(p.f.Body.Instrs, len(p.text)/bytesPerInstr)
+	const bytesPerInstr = 10 // growing by steps would copy a large body five times over
+	p.f.Body.Instrs = slab.Emptied(p.f.Body.Instrs, len(p.text)/bytesPerInstr)
 	inline := len(sig.Params)
 	if p.params = inline; sig.Index != 0 && inline+len(sig.Results) == 0 {
 		p.params = -1

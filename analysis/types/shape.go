@@ -62,8 +62,7 @@ func (s *Store) identify(seen *shapes, groups [][]wasm.Index, offset wasm.Index)
 		for _, member := range group {
 			key = AppendShape(key, &m.Types[member], relative)
 		}
-		shape := string(key)
-		n := int(*seen.keys.Add(shape, words.HashOf(shape), int32(len(seen.firsts))))
+		n := int(seen.keys.Intern(key, int32(len(seen.firsts))))
 		if n == len(seen.firsts) {
 			seen.firsts = append(seen.firsts, first{group, offset})
 		}

@@ -1,8 +1,7 @@
 package validate
 
 import (
-	"slices"
-
+	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
 )
 
@@ -63,7 +62,7 @@ type step struct{ uses, results, partner int32 }
 
 func (t *Trace) reset(instrs int) {
 	t.Flows, t.Subtypings, t.Leniencies, t.Vague = t.Flows[:0], t.Subtypings[:0], t.Leniencies[:0], false
-	t.steps, t.uses, t.results = slices.Grow(t.steps[:0], instrs+1), slices.Grow(t.uses[:0], instrs), slices.Grow(t.results[:0], instrs)
+	t.steps, t.uses, t.results = slab.Emptied(t.steps, instrs+1), slab.Emptied(t.uses, instrs), slab.Emptied(t.results, instrs)
 }
 
 func (t *Trace) begin(instr int32) {

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+
+	"wattle/analysis/slab"
 )
 
 // Body is the code of one item, in stack order. Each expression closes with an
@@ -31,7 +33,7 @@ func (b *Body) Reset() {
 // Set makes b a copy of src, reusing its memory.
 func (b *Body) Set(src *Body) {
 	*b = Body{
-		append(b.Instrs[:0], src.Instrs...), append(b.Extra[:0], src.Extra...), append(b.Locals[:0], src.Locals...),
+		append(slab.Emptied(b.Instrs, len(src.Instrs)), src.Instrs...), append(b.Extra[:0], src.Extra...), append(b.Locals[:0], src.Locals...),
 		append(b.Names[:0], src.Names...), append(b.Notes[:0], src.Notes...), src.Data,
 	}
 }

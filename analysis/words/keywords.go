@@ -6,13 +6,11 @@ import (
 	"math/bits"
 )
 
-// Keywords is a fixed vocabulary of at most a thousand words.
+// Keywords is a fixed vocabulary.
 type Keywords[V any] struct {
-	slots   [1 << slotBits]uint16 // one more than a position in entries
+	slots   []uint16 // one more than a position in entries
 	entries []keyword[V]
 }
-
-const slotBits = 12
 
 type keyword[V any] struct {
 	head, tail uint64
@@ -20,45 +18,47 @@ type keyword[V any] struct {
 	value      V
 }
 
-// NewKeywords returns one with room for some words.
-func NewKeywords[V any](room int) *Keywords[V] {
-	return &Keywords[V]{entries: make([]keyword[V], 0, room)}
+// NewKeywords returns one that can hold some words.
+func NewKeywords[V any](most int) *Keywords[V] {
+	return &Keywords[V]{make([]uint16, 4<<bits.Len(uint(most))), make([]keyword[V], 0, most)}
 }
 
 // Add gives a word its value, unless it has one.
 func (k *Keywords[V]) Add(word string, value V) {
-	if _, known := k.Find(word); known {
-		return
-	}
 	head, tail := ends(word)
-	at := home(head, tail)
-	for k.slots[at] != 0 {
-		at = (at + 1) % (1 << slotBits)
+	if slot := k.slot(word, head, tail); *slot == 0 {
+		k.entries = append(k.entries, keyword[V]{head, tail, word, value})
+		*slot = uint16(len(k.entries))
 	}
-	k.entries = append(k.entries, keyword[V]{head, tail, word, value})
-	k.slots[at] = uint16(len(k.entries))
 }
 
 // Find returns the value of a word.
 func (k *Keywords[V]) Find(word string) (value V, ok bool) {
 	head, tail := ends(word)
-	for at := home(head, tail); k.slots[at] != 0; at = (at + 1) % (1 << slotBits) {
-		if e := &k.entries[k.slots[at]-1]; e.head == head && e.tail == tail && len(e.text) == len(word) && (len(word) <= 16 || e.text == word) {
-			return e.value, true
-		}
+	if n := *k.slot(word, head, tail); n != 0 {
+		return k.entries[n-1].value, true
 	}
 	return value, false
+}
+
+// slot returns where a word is, or would go.
+func (k *Keywords[V]) slot(word string, head, tail uint64) *uint16 {
+	const mix = 0x9E3779B97F4A7C15
+	for at := int((head ^ bits.RotateLeft64(tail, 29)) * mix >> 48); ; at++ {
+		slot := &k.slots[at&(len(k.slots)-1)]
+		if *slot == 0 {
+			return slot
+		}
+		if e := &k.entries[*slot-1]; e.head == head && e.tail == tail && len(e.text) == len(word) && (len(word) <= 16 || e.text == word) {
+			return slot
+		}
+	}
 }
 
 // Of returns the value of a word, or else the zero value.
 func (k *Keywords[V]) Of(word string) V {
 	value, _ := k.Find(word)
 	return value
-}
-
-func home(head, tail uint64) uint64 {
-	const mix = 0x9E3779B97F4A7C15
-	return (head ^ bits.RotateLeft64(tail, 29)) * mix >> (64 - slotBits)
 }
 
 // ends returns the first and the last bytes of a word. With its length, they tell apart all words of up to 16 bytes.

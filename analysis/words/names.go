@@ -2,6 +2,7 @@ package words
 
 import (
 	"hash/maphash"
+	"unsafe"
 )
 
 // Hash stands for a name in any Names. A parser can compute it while the name is in the processor's cache.
@@ -80,6 +81,16 @@ func (t *Names) Add(name string, hash Hash, number int32) *int32 {
 		t.count++
 	}
 	return &s.number
+}
+
+// Intern is Add for a name in a buffer, which it copies if that is new.
+func (t *Names) Intern(name []byte, number int32) int32 {
+	view := unsafe.String(unsafe.SliceData(name), len(name))
+	hash := HashOf(view)
+	if known, ok := t.Find(view, hash); ok {
+		return known
+	}
+	return *t.Add(string(name), hash, number)
 }
 
 // All yields the names, in no order.

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"sync"
+
+	"wattle/analysis/lazy"
 )
 
 // palette colours text that is printable already. The first group of each pattern takes its style.
@@ -16,22 +17,17 @@ type palette []struct {
 
 var (
 	diffColours = palette{
-		{lazyPattern(`(?m)^(\+.*)`), "32"},
-		{lazyPattern(`(?m)^(-.*)`), "31"},
-		{lazyPattern(`(?m)^(@@.*)`), "36"},
+		{lazy.Pattern(`(?m)^(\+.*)`), "32"},
+		{lazy.Pattern(`(?m)^(-.*)`), "31"},
+		{lazy.Pattern(`(?m)^(@@.*)`), "36"},
 	}
 	reportColours = palette{
-		{lazyPattern(`(?m)^\S.*?: (error\[[a-z-]+\]): `), "1;31"},
-		{lazyPattern(`(?m)^\S.*?: (warning\[[a-z-]+\]): `), "1;33"},
-		{lazyPattern(`(?m)^\S.*?: ((?:info|hint)\[[a-z-]+\]|note): `), "1;36"},
-		{lazyPattern(`(?m)^ +\| +(\^+)$`), "1;35"},
+		{lazy.Pattern(`(?m)^\S.*?: (error\[[a-z-]+\]): `), "1;31"},
+		{lazy.Pattern(`(?m)^\S.*?: (warning\[[a-z-]+\]): `), "1;33"},
+		{lazy.Pattern(`(?m)^\S.*?: ((?:info|hint)\[[a-z-]+\]|note): `), "1;36"},
+		{lazy.Pattern(`(?m)^ +\| +(\^+)$`), "1;35"},
 	}
 )
-
-// lazyPattern compiles on first use, so that a command that shows no colours does not pay for them.
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // wantsColour reports whether standard output is a terminal that shows colours, and its user has not said no.
 func wantsColour() bool {

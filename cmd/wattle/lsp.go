@@ -6,7 +6,6 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -37,11 +36,11 @@ func lspCommand() *cobra.Command {
 // returnMemory gives the system what a burst of work has left behind, once it is over. An idle heap is otherwise kept for minutes.
 func returnMemory() {
 	const burst, quiet = 8 << 20, 64 << 10
-	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	var stats runtime.MemStats
 	var atLastTick, atLastReturn uint64
 	for range time.Tick(500 * time.Millisecond) {
-		metrics.Read(allocated)
-		now := allocated[0].Value.Uint64()
+		runtime.ReadMemStats(&stats)
+		now := stats.TotalAlloc
 		if now < atLastTick+quiet && now > atLastReturn+burst {
 			runtime.GC() // the first collection only ages the pools
 			debug.FreeOSMemory()

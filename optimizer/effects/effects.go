@@ -3,8 +3,7 @@
 package effects
 
 import (
-	"slices"
-
+	"wattle/analysis/slab"
 	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
 )
@@ -45,7 +44,7 @@ type counts struct{ acts, reads, writes, throws int32 }
 // Read prepares for a traced body, reusing the memory of any other.
 func (r *Ranges) Read(body *wasm.Body, trace *validate.Trace, trapsNeverHappen bool) {
 	var sum counts
-	r.counts = append(slices.Grow(r.counts[:0], len(body.Instrs)+1), sum)
+	r.counts = append(slab.Emptied(r.counts, len(body.Instrs)+1), sum)
 	count := func(n *int32, has bool) {
 		if has {
 			*n++

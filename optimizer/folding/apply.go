@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
 )
 
@@ -149,6 +150,7 @@ func (a *assembly) assemble() {
 	rest := a.body
 	rest.Instrs = nil
 	body.Set(&rest)
+	body.Instrs = slab.Emptied(body.Instrs, 2*len(a.code))
 	emit := func(in wasm.Instr, declared uint32) {
 		if body.Instrs = append(body.Instrs, in); !wasm.Controlling.Has(in.Op) {
 			return

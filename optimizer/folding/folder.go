@@ -101,7 +101,7 @@ func (f *folder) read(w *program.Worker) {
 	f.groupSpace.Reset()
 	f.body.Set(&w.Body)
 	f.code = f.body.Instrs
-	f.places, f.hashes = slices.Grow(f.places[:0], len(f.code))[:len(f.code)], append(slices.Grow(f.hashes[:0], len(f.code)+1), 0)
+	f.places, f.hashes = slab.Emptied(f.places, len(f.code))[:len(f.code)], append(slab.Emptied(f.hashes, len(f.code)+1), 0)
 	f.scan()
 	f.findSets()
 }

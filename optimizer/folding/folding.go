@@ -35,7 +35,7 @@ func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) pro
 		repair.StrictBody(w) // so that the stack at each cut is the standard's
 		f := folders.Get().(*folder)
 		defer folders.Put(f)
-		f.name, f.offsets = "", f.sizer.Offsets(f.offsets[:0], &w.Body)
+		f.name, f.offsets = "", f.sizer.Offsets(f.offsets, &w.Body)
 		var heirs map[uint32]uint32
 		work := 0
 		for f.round = 0; work < mostWork && ctx.Err() == nil && f.foldOnce(w, report, &heirs); f.round++ {
@@ -61,7 +61,7 @@ func (f *folder) foldOnce(w *program.Worker, report *program.Report, heirs *map[
 		return false
 	}
 	size, bequests := f.offsets[len(f.code)], f.apply(folds)
-	if f.offsets = f.sizer.Offsets(f.offsets[:0], &f.assembled); f.offsets[len(f.offsets)-1] >= size { // a deeper label can take another byte
+	if f.offsets = f.sizer.Offsets(f.offsets, &f.assembled); f.offsets[len(f.offsets)-1] >= size { // a deeper label can take another byte
 		return false
 	}
 	for _, fold := range folds {

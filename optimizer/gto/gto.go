@@ -55,11 +55,13 @@ const unused use = 0
 
 // Analyze finds the fields that can go, or become immutable.
 func Analyze(_ context.Context, p *program.Program, a program.Assumptions) program.Findings {
-	f := &Findings{Program: p, assumptions: a, plans: make([]plan, len(p.Module.Types)), uses: make([]program.Use, 1), pins: map[*field]wasm.Site{}}
+	f := &Findings{Program: p, assumptions: a, plans: make([]plan, len(p.Module.Types)), pins: map[*field]wasm.Site{}}
 	var fields slab.Of[field]
+	count := 0
 	f.findDescriptors()
 	for i := range p.Types.Distinct {
 		f.plans[i].fields = fields.Make(len(p.Module.Types[i].Fields))
+		count += len(f.plans[i].fields)
 		inherited := f.inherited(i)
 		for n := range f.plans[i].fields {
 			if f.plans[i].fields[n].root = i; n < len(inherited.fields) {
@@ -67,6 +69,7 @@ func Analyze(_ context.Context, p *program.Program, a program.Assumptions) progr
 			}
 		}
 	}
+	f.uses = make([]program.Use, 1, 1+2*count)
 	for use := range p.TypeUses {
 		switch use.Kind {
 		case facts.FieldRead, facts.FieldStored:

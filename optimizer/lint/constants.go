@@ -12,16 +12,18 @@ import (
 // operation is the name of an instruction, in parts.
 type operation struct {
 	bits int    // of the integer type before the dot, or 0
-	name string // after the dot
+	name string // after that dot
 }
 
-var operations = func() (all []operation) {
-	for op := range wasm.Ops {
-		prefix, name, _ := strings.Cut(op.String(), ".")
-		all = append(all, operation{map[string]int{"i32": 32, "i64": 64}[prefix], name})
+func operationOf(op wasm.Op) operation {
+	switch name := op.String(); {
+	case strings.HasPrefix(name, "i32."):
+		return operation{32, name[len("i32."):]}
+	case strings.HasPrefix(name, "i64."):
+		return operation{64, name[len("i64."):]}
 	}
-	return all
-}()
+	return operation{}
+}
 
 // dereferences are the instructions that trap if their last operand is null.
 var dereferences = []wasm.Op{
@@ -29,14 +31,27 @@ var dereferences = []wasm.Op{
 	wasm.Named("array.len"), wasm.Named("i31.get_s"), wasm.Named("i31.get_u"), wasm.Named("throw_ref"),
 }
 
+// suspects holds the instructions that a lint on constants is about.
+var suspects = wasm.OpsWhere(func(op wasm.Op, info *wasm.Info) bool {
+	return info.Form == wasm.PlainForm && operationOf(op).bits != 0 || slices.Contains(dereferences, info.Like) ||
+		op == wasm.OpLocalSet || op == wasm.OpLocalTee || op == wasm.OpIf || op == wasm.OpBrIf || op == wasm.OpSelect
+})
+
 // constants looks at each instruction whose last operand is a constant or a local, and comes right before it.
 func (l *linter) constants() {
-	left, right := &wasm.Instr{}, &wasm.Instr{}
-	for n := range l.Body.Instrs {
-		in := &l.Body.Instrs[n]
-		if in.Op == wasm.OpPop {
-			continue
+	code, none := l.Body.Instrs, &wasm.Instr{}
+	before := func(at int32) (int32, *wasm.Instr) {
+		for at--; at >= 0; at-- {
+			if code[at].Op != wasm.OpPop {
+				return at, &code[at]
+			}
 		}
+		return at, none
+	}
+	for at := range suspects.In(code) {
+		in := &code[at]
+		at, right := before(at)
+		_, left := before(at)
 		switch form := right.Op.Info().Form; {
 		case right.Op == wasm.OpLocalGet:
 			l.onLocal(in, left, right)
@@ -49,7 +64,6 @@ func (l *linter) constants() {
 		case right.Op == wasm.OpRefNull && slices.Contains(dereferences, in.Op.Like()):
 			l.addAt(diag.ConstantTrap, in, "this always traps: its operand is null")
 		}
-		left, right = right, in
 	}
 }
 
@@ -59,7 +73,7 @@ var withItself = map[string]bool{
 }
 
 func (l *linter) onLocal(in, left, right *wasm.Instr) {
-	if op := operations[in.Op]; op.bits != 0 && left.Op == wasm.OpLocalGet && l.resolve(left.A) == l.resolve(right.A) {
+	if op := operationOf(in.Op); op.bits != 0 && left.Op == wasm.OpLocalGet && l.resolve(left.A) == l.resolve(right.A) {
 		if result, compares := withItself[op.name]; compares {
 			l.addAt(diag.TautologicalComparison, in, "this is always %t: it compares a local with itself", result)
 		}
@@ -69,7 +83,7 @@ func (l *linter) onLocal(in, left, right *wasm.Instr) {
 }
 
 func (l *linter) onInteger(in, left, right *wasm.Instr) {
-	op := operations[in.Op]
+	op := operationOf(in.Op)
 	if op.bits == 0 {
 		if in.Op == wasm.OpIf || in.Op == wasm.OpBrIf || in.Op == wasm.OpSelect {
 			l.addAt(diag.ConstantCondition, in, "the condition is always %t", right.B != 0)
@@ -120,7 +134,7 @@ func (l *linter) onInteger(in, left, right *wasm.Instr) {
 }
 
 func (l *linter) onFloat(in *wasm.Instr, value float64) {
-	op := operations[in.Op]
+	op := operationOf(in.Op)
 	if op.bits == 0 || !strings.HasPrefix(op.name, "trunc_f") {
 		return
 	}

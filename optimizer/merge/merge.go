@@ -10,14 +10,15 @@
 package merge
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"sync"
 
 	"wattle/analysis/facts"
 	"wattle/analysis/types"
 	"wattle/analysis/wasm"
+	"wattle/analysis/words"
 	"wattle/optimizer/program"
 	"wattle/optimizer/repair"
 	"wattle/optimizer/visibility"
@@ -28,7 +29,7 @@ type findings struct {
 	visibility  *visibility.Visibility
 	into        []wasm.Index // by canonical type: itself, or one that it is merged into
 	cast, exact []test       // by canonical type
-	shapes      []string
+	shapes      []int32      // the first type with the same members, whichever types those name
 	order       []wasm.Index // supertypes first, as they are after merging
 	siblings    func() map[sibling][]wasm.Index
 	after       *wasm.Module
@@ -40,12 +41,14 @@ type test func(format, name string) program.Reason
 // Analyze finds the types that can be merged.
 func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) program.Findings {
 	n := len(p.Module.Types)
-	f := &findings{p, visibility.Of(p, a.ClosedWorld), make([]wasm.Index, n), make([]test, n), make([]test, n), make([]string, n), slices.Collect(p.Types.Distinct), nil, nil}
+	f := &findings{p, visibility.Of(p, a.ClosedWorld), make([]wasm.Index, n), make([]test, n), make([]test, n), make([]int32, n), slices.Collect(p.Types.Distinct), nil, nil}
 	f.siblings = sync.OnceValue(f.findSiblings)
+	shapes, key := words.NewNames(n), []byte(nil)
 	for i := range p.Types.Distinct {
 		def := p.Module.Types[i]
 		def.Open, def.Supers = false, nil
-		f.into[i], f.shapes[i] = i, string(types.AppendShape(nil, &def, func(wasm.Index) (wasm.Index, bool) { return 0, false }))
+		key = types.AppendShape(key[:0], &def, func(wasm.Index) (wasm.Index, bool) { return 0, false })
+		f.into[i], f.shapes[i] = i, shapes.Intern(key, int32(i))
 	}
 	for use := range p.TypeUses {
 		if use.Kind == facts.Tested || use.Kind == facts.Asserted && !a.TrapsNeverHappen {
@@ -144,19 +147,21 @@ func (f *findings) pinned(i wasm.Index) bool {
 }
 
 // partition gives each survivor the key that starts its class, and the types that it names as its successors.
-func (f *findings) partition(withSupertypes bool, key func(wasm.Index) string) *partition {
-	keys, successors := make([]string, len(f.into)), make([][]int32, len(f.into))
+func (f *findings) partition(withSupertypes bool, key func(wasm.Index) int32) *partition {
+	keys := slices.Repeat([]int32{alone}, len(f.into))
 	for i := range f.survivors {
 		keys[i] = key(i)
+	}
+	p := newPartition(keys, func(successors []int32, i int32) []int32 {
 		def := f.Module.Types[i]
 		if !withSupertypes {
 			def.Supers = nil
 		}
 		for mentioned := range def.Mentions {
-			successors[i] = append(successors[i], int32(f.survivor(mentioned)))
+			successors = append(successors, int32(f.survivor(mentioned)))
 		}
-	}
-	p := newPartition(keys, successors)
+		return successors
+	})
 	p.refine()
 	return p
 }
@@ -169,20 +174,20 @@ func (f *findings) mayJoinParent(i wasm.Index) (wasm.Index, bool) {
 // mergeIntoSupertypes keeps each class a connected tree, whose topmost type survives.
 func (f *findings) mergeIntoSupertypes() (merged bool) {
 	top := make([]wasm.Index, len(f.into))
-	p := f.partition(false, func(i wasm.Index) string {
+	p := f.partition(false, func(i wasm.Index) int32 {
 		top[i] = i
 		if parent, ok := f.mayJoinParent(i); ok {
 			top[i] = top[parent]
 		}
-		return strconv.Itoa(int(top[i]))
+		return int32(top[i])
 	})
 	for split := true; split; p.refine() {
-		trees, first := map[wasm.Index][]int32{}, map[int32]wasm.Index{}
+		trees, first := map[wasm.Index][]int32{}, slices.Repeat([]wasm.Index{wasm.Unresolved}, len(p.sizes))
 		var strays []wasm.Index
 		for i := range f.survivors {
 			if parent, ok := f.parent(i); ok && p.class[parent] == p.class[i] {
 				top[i] = top[parent]
-			} else if _, taken := first[p.class[i]]; taken {
+			} else if first[p.class[i]] != wasm.Unresolved {
 				top[i], strays = i, append(strays, i)
 			} else {
 				top[i], first[p.class[i]] = i, i
@@ -205,15 +210,21 @@ func (f *findings) mergeIntoSupertypes() (merged bool) {
 // mergeSiblings treats a supertype as one more successor, so that whole families merge at once.
 // The survivor is one that can be extended if any can, and else one that has a declaration.
 func (f *findings) mergeSiblings() (merged bool) {
-	p := f.partition(true, func(i wasm.Index) string {
+	var firstOfShape [2][]int32 // one more than a type, for those without a supertype and those with one
+	for n := range firstOfShape {
+		firstOfShape[n] = make([]int32, len(f.into))
+	}
+	p := f.partition(true, func(i wasm.Index) int32 {
 		if f.pinned(i) {
-			return ""
+			return alone
 		}
-		return strconv.Itoa(len(f.Module.Types[i].Supers)) + f.shapes[i]
+		first := &firstOfShape[len(f.Module.Types[i].Supers)][f.shapes[i]]
+		*first = cmp.Or(*first, int32(i)+1)
+		return *first - 1
 	})
-	first := map[int32]wasm.Index{}
+	first := slices.Repeat([]wasm.Index{wasm.Unresolved}, len(p.sizes))
 	for i := range f.survivors {
-		if known, ok := first[p.class[i]]; !ok || f.Module.Types[i].Open && !f.Module.Types[known].Open {
+		if known := first[p.class[i]]; known == wasm.Unresolved || f.Module.Types[i].Open && !f.Module.Types[known].Open {
 			first[p.class[i]] = i
 		}
 	}
@@ -251,7 +262,7 @@ func (f *findings) twin(i wasm.Index) (wasm.Index, bool) {
 type sibling struct {
 	parent    wasm.Index
 	hasParent bool
-	shape     string
+	shape     int32
 }
 
 func (f *findings) findSiblings() map[sibling][]wasm.Index {

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"maps"
 	"slices"
+
+	"wattle/analysis/slab"
 )
 
 // partition puts nodes in classes, and splits those until the nodes of a class
@@ -17,24 +19,41 @@ type partition struct {
 	dirty        []int32 // the nodes that may no longer belong in their class
 }
 
-// newPartition starts with the nodes that have equal keys together. An empty key keeps its node alone.
-func newPartition(keys []string, successors [][]int32) *partition {
-	p := &partition{class: make([]int32, len(keys)), successors: successors, predecessors: make([][]int32, len(keys))}
-	classes := map[string]int32{}
+// newPartition starts with the nodes that have equal keys together. A key is less than the number of
+// nodes, or else alone. Only a node that has company is asked for its successors.
+func newPartition(keys []int32, appendSuccessors func(list []int32, node int32) []int32) *partition {
+	p := &partition{class: make([]int32, len(keys)), successors: make([][]int32, len(keys)), predecessors: make([][]int32, len(keys))}
+	p.sizes = make([]int32, 0, len(keys))
+	classes := make([]int32, len(keys)) // one more than that of each key
 	for node, key := range keys {
-		class, known := classes[key]
-		if !known || key == "" {
-			class, p.sizes = int32(len(p.sizes)), append(p.sizes, 0)
-			classes[key] = class
+		if key == alone || classes[key] == 0 {
+			p.class[node], p.sizes = int32(len(p.sizes)), append(p.sizes, 1)
+		} else {
+			p.class[node] = classes[key] - 1
+			p.sizes[p.class[node]]++
 		}
-		p.class[node], p.dirty = class, append(p.dirty, int32(node))
-		p.sizes[class]++
-		for _, next := range successors[node] {
-			p.predecessors[next] = append(p.predecessors[next], int32(node))
+		if key != alone {
+			classes[key] = p.class[node] + 1
+		}
+	}
+	var kept slab.Of[int32]
+	var list []int32
+	for node := range int32(len(keys)) {
+		if p.sizes[p.class[node]] == 1 {
+			continue
+		}
+		list = appendSuccessors(list[:0], node)
+		p.successors[node], p.dirty = kept.Clone(list), append(p.dirty, node)
+		for _, next := range list {
+			if p.sizes[p.class[next]] > 1 { // any other never moves
+				p.predecessors[next] = append(p.predecessors[next], node)
+			}
 		}
 	}
 	return p
 }
+
+const alone = -1
 
 // separate moves some nodes of a class into a new one.
 func (p *partition) separate(nodes []int32) {

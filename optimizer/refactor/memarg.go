@@ -2,16 +2,16 @@ package refactor
 
 import (
 	"math/bits"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"wattle/analysis/lazy"
 	"wattle/analysis/spell"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
 )
 
-var memorySetting = regexp.MustCompile(`^(offset|align)\s*[=:]?\s*(0x[0-9a-fA-F_]+|[0-9_]+)`)
+var memorySetting = lazy.Pattern(`^(offset|align)\s*[=:]?\s*(0x[0-9a-fA-F_]+|[0-9_]+)`)
 
 // memoryArgument mends the spelling and order of an offset and an alignment, and an alignment that is not allowed.
 func (s *site) memoryArgument() {
@@ -27,7 +27,7 @@ func (s *site) memoryArgument() {
 }
 
 func (s *site) mendSettings(t int, info *wasm.Info) {
-	for last := t + 2; t < min(last, len(s.tokens)) && s.tokens[t].Kind >= syntax.Word && !memorySetting.MatchString(s.Text[s.tokens[t].Start:]); t++ {
+	for last := t + 2; t < min(last, len(s.tokens)) && s.tokens[t].Kind >= syntax.Word && !memorySetting().MatchString(s.Text[s.tokens[t].Start:]); t++ {
 		if _, isInstr := wasm.Lookup(s.word(t)); isInstr {
 			return
 		}
@@ -37,7 +37,7 @@ func (s *site) mendSettings(t int, info *wasm.Info) {
 	}
 	settings, written := map[string]string{}, span(s.tokens[t].Start, s.tokens[t].Start)
 	for ; t < len(s.tokens); t = s.from(written.End) {
-		match := memorySetting.FindStringSubmatch(s.Text[s.tokens[t].Start:])
+		match := memorySetting().FindStringSubmatch(s.Text[s.tokens[t].Start:])
 		if match == nil || settings[match[1]] != "" {
 			break
 		}

@@ -64,7 +64,11 @@ func (f *Findings) solve(s *solver) {
 }
 
 func (f *Findings) laySlots() {
-	f.firstSlot = make([]int32, len(f.Module.Types))
+	count := 0
+	for i := range f.Types.Distinct {
+		count += len(f.Module.Types[i].Fields)
+	}
+	f.slots, f.firstSlot = make([]slot, 0, count), make([]int32, len(f.Module.Types))
 	for i := range f.Types.Distinct {
 		f.firstSlot[i] = int32(len(f.slots))
 		parent, hasParent := f.Types.Parent(i)

@@ -82,6 +82,9 @@ func (f *Findings) repairs(body int) (patch []narrowing) {
 			demands = append(demands, demand{write.Value, want})
 		}
 	}
+	if len(demands) == 0 {
+		return patch
+	}
 	narrowed := map[int32]wasm.Type{}
 	for ; len(demands) > 0; demands = demands[1:] {
 		d := demands[0]

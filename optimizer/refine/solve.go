@@ -33,7 +33,11 @@ type nodeState struct {
 
 func newSolver(f *Findings) *solver {
 	s := &solver{Findings: f, places: map[facts.Place]int32{}}
-	f.firstNode = make([]int32, len(f.Summaries))
+	nodes := 0
+	for _, code := range f.Summaries {
+		nodes += len(code.Summary.Nodes)
+	}
+	s.nodes, s.edges, f.firstNode = make([]nodeState, 0, nodes), make([]edge, 0, 2*nodes+len(f.slots)), make([]int32, len(f.Summaries))
 	for body, code := range f.Summaries {
 		f.firstNode[body] = int32(len(f.slots) + len(s.nodes))
 		for n := range code.Summary.Nodes {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"wattle/analysis/printer"
+	"wattle/analysis/slab"
 	"wattle/analysis/spell"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
@@ -120,7 +121,7 @@ func (c *coder) heir(i int) (heir int, bequeathed bool) {
 }
 
 func (c *coder) classify() {
-	c.stays, c.origins, c.moved, c.carried = zeroed(c.stays, len(c.instrs)), c.origins[:0], map[int]bool{}, map[int][]remark{}
+	c.stays, c.origins, c.moved, c.carried = zeroed(c.stays, len(c.instrs)), slab.Emptied(c.origins, len(c.change.Instrs)), map[int]bool{}, map[int][]remark{}
 	i := none
 	for n := range c.change.Instrs {
 		in := &c.change.Instrs[n]
@@ -136,7 +137,7 @@ func (c *coder) classify() {
 }
 
 // zeroed returns n zero values, in the memory of a list if it has room.
-func zeroed[T any](list []T, n int) []T { return append(list[:0], make([]T, n)...) }
+func zeroed[T any](list []T, n int) []T { return append(slab.Emptied(list, n), make([]T, n)...) }
 
 // list puts new instructions in the listing, with the remarks that they carry.
 func (c *coder) list(first, end int) {

@@ -6,6 +6,7 @@ import (
 
 	"wattle/analysis/document"
 	"wattle/analysis/printer"
+	"wattle/analysis/slab"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
 )
@@ -16,7 +17,7 @@ func (p *inPlacer) reindent() {
 		return
 	}
 	var run wasm.Span
-	text, touched, levels := p.indented[:0], p.touched(), 0
+	text, touched, levels := slab.Emptied(p.indented, 2*len(p.Text)), p.touched(), 0
 	deepest := strings.Repeat(p.level, printer.MaxIndent)
 	flush := func() {
 		if run.End != 0 {

@@ -2,10 +2,10 @@ package render
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"wattle/analysis/document"
+	"wattle/analysis/slab"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
 )
@@ -52,10 +52,10 @@ func slotOf(op wasm.Op) int {
 
 // read makes s that of a body, reusing its memory.
 func (s *source) read(chunk document.Chunk, body *wasm.Body) {
-	const tokensPerInstr = 3
+	const tokensPerInstr = 4
 	s.Chunk, s.body = chunk, body
-	s.tokens, s.instrs = slices.Grow(s.tokens[:0], tokensPerInstr*len(body.Instrs)), slices.Grow(s.instrs[:0], len(body.Instrs))
-	s.near = s.near[:0]
+	s.tokens, s.instrs = slab.Emptied(s.tokens, tokensPerInstr*len(body.Instrs)), slab.Emptied(s.instrs, len(body.Instrs))
+	s.near = slab.Emptied(s.near, len(chunk.Text)/stretch+1)
 	parent := int32(none)
 	for t := range syntax.Tokens(chunk.Text, chunk.Span) {
 		n := int32(len(s.tokens))

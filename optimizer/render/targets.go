@@ -2,8 +2,8 @@ package render
 
 import (
 	"math"
-	"slices"
 
+	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
 )
 
@@ -17,7 +17,7 @@ type targets struct {
 
 // read makes t those of a body, reusing its memory.
 func (t *targets) read(body *wasm.Body) {
-	t.spans, t.blocks, t.open = slices.Grow(t.spans[:0], len(body.Instrs))[:len(body.Instrs)], t.blocks[:0], append(t.open[:0], math.MaxUint32)
+	t.spans, t.blocks, t.open = slab.Emptied(t.spans, len(body.Instrs))[:len(body.Instrs)], t.blocks[:0], append(t.open[:0], math.MaxUint32)
 	for n := range wasm.Controlling.In(body.Instrs) {
 		in, first := &body.Instrs[n], len(t.blocks)
 		if in.Op.Closes() && len(t.open) > 1 { // a segment has an end for each expression

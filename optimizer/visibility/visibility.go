@@ -7,6 +7,8 @@
 package visibility
 
 import (
+	"slices"
+
 	"wattle/analysis/facts"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
@@ -89,9 +91,15 @@ func roots(p *program.Program) (causes []*cause) {
 
 // importedSubtypes lists the subtypes that an imported function may really have, if a reference to it lets a cast see that.
 func importedSubtypes(p *program.Program) (causes []*cause) {
+	if !slices.ContainsFunc(p.Module.Imports, func(owner wasm.Owner) bool {
+		return owner.Space == wasm.FuncSpace && p.Module.Types[p.Module.Item(owner.Space, owner.Index).Sig].Open
+	}) {
+		return nil
+	}
 	under := map[wasm.Index]*cause{} // by canonical type
 	for _, code := range p.Summaries {
-		for _, ref := range code.Summary.Refs {
+		for n := range code.Summary.Refs {
+			ref := &code.Summary.Refs[n]
 			if ref.Op != wasm.OpRefFunc {
 				continue
 			}
@@ -136,7 +144,9 @@ func (v *Visibility) publish(causes []*cause) {
 	for ; len(queue) > 0; queue = queue[1:] {
 		c := queue[0]
 		for i := range m.Types[c.subject.Index()].Mentions {
-			reach(&cause{how: mentioned, subject: wasm.RefTo(i), from: c})
+			if !v.Public(i) {
+				reach(&cause{how: mentioned, subject: wasm.RefTo(i), from: c})
+			}
 		}
 		if group, _ := store.Group(c.subject.Index()); !seenGroups[group] {
 			seenGroups[group] = true
