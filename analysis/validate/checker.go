@@ -7,6 +7,8 @@
 package validate
 
 import (
+	"slices"
+
 	"wattle/analysis/diag"
 	"wattle/analysis/spell"
 	"wattle/analysis/types"
@@ -34,7 +36,7 @@ func NewContext(m *wasm.Module, rules wasm.Rules, referenced []bool) *Context {
 func newContext(m *wasm.Module, store *types.Store, rules wasm.Rules, referenced []bool) *Context {
 	exports := m.Items[wasm.ExportSpace]
 	ctx := &Context{m, store, rules, referenced, false, spell.TypesOf(m), make(map[string]wasm.Index, len(exports))}
-	for i := len(exports) - 1; i >= 0; i-- {
+	for i := range slices.Backward(exports) {
 		if !exports[i].Broken {
 			ctx.exports[exports[i].Name] = wasm.Index(i)
 		}

@@ -159,7 +159,8 @@ func (f *folder) firstGroup(tails []*tail, ends []ending) (group []*tail, rest [
 		return nil, ends[1:]
 	}
 	start := func(e ending) int32 { return tails[e.order].cut - e.length }
-	group = append(f.groupSpace.Make(run)[:0], tails[first.order])
+	group = f.groupSpace.Make(run)[:1]
+	group[0] = tails[first.order]
 	others := ends[:0]
 	for _, e := range ends[1:run] {
 		if e.length == first.length && f.same(start(first), start(e), e.length) {

@@ -139,7 +139,8 @@ func (f *Findings) keepTrappingOperands(use program.Use) {
 func (f *Findings) layOut(i wasm.Index) {
 	own, inherited := &f.plans[i], f.inherited(i)
 	whole := f.visibility.Public(i) || f.Module.Types[i].Kind == wasm.ArrayKind || f.isBrand(i)
-	own.order = append(f.orders.Make(len(own.fields))[:0], inherited.order...)
+	own.order = f.orders.Make(len(own.fields))[:0]
+	own.order = append(own.order, inherited.order...)
 	for n := range own.fields {
 		field := &own.fields[n]
 		if field.kept = n < len(inherited.fields) && inherited.fields[n].kept; field.kept {
