@@ -46,7 +46,7 @@ func (f *Findings) Field(owner wasm.Index, field int) Finding {
 	case f.flows != nil:
 		finding.Reasons = f.flowReasons(owner, field)
 	case f.cells[s.holder].value != wasm.Bottom:
-		finding.Reasons = f.decidingWrites(owner, field, func(bodyWrite) []program.Reason { return nil })
+		finding.Reasons = f.decidingWrites(owner, field, f.writesTo(owner, field))
 	case finding.Verdict == Refinable:
 		finding.Reasons = f.inherited("Nothing is written to it, and it must fit the refined field of %s", f.slots[s.parent].owner, field)
 	}
@@ -70,7 +70,7 @@ func (f *Findings) verdict(s slot) Verdict {
 		return Uncastable
 	case s.frozen:
 		return PublicParent
-	case f.flows == nil && f.cells[s.holder].value == wasm.Bottom, f.flows != nil && f.flows.cells[s.holder].value == wasm.Bottom:
+	case f.flows == nil && f.cells[s.holder].value == wasm.Bottom, f.flows != nil && f.flows.contents[s.holder] == wasm.Bottom:
 		return NeverWritten
 	}
 	return Tight
@@ -82,11 +82,24 @@ func (f *Findings) inherited(format string, parent wasm.Index, field int) []prog
 
 func (f *Findings) typeName(i wasm.Index) string { return spell.Index(f.Module, wasm.TypeSpace, i) }
 
+// writeAt is write n in a body's summary.
+type writeAt struct{ body, n int32 }
+
 type bodyWrite struct {
-	facts.Write
-	body  int
-	in    wasm.Owner
-	bound wasm.Type
+	*facts.Write
+	writeAt
+	arrival
+	in wasm.Owner
+}
+
+func (w bodyWrite) site() wasm.Site { return w.in.Instr(w.Origin) }
+
+// written returns the narrowest type of what a write puts in its field.
+func (f *Findings) written(body int, write facts.Write) wasm.Type {
+	if write.Kind == facts.Copy {
+		return f.refined(f.Summaries[body].Summary.Nodes[write.Value.Node].Index, 0)
+	}
+	return f.bound(body, write.Value)
 }
 
 // writesTo returns the writes to a field through all the types that share it.
@@ -99,26 +112,30 @@ func (f *Findings) writesTo(owner wasm.Index, field int) []bodyWrite {
 		return at
 	}
 	f.writes.Do(func() {
-		f.writes.byRoot = map[int32][]bodyWrite{}
+		f.writes.byRoot = map[int32][]writeAt{}
 		for body, code := range f.Summaries {
-			for _, write := range code.Summary.Writes {
-				w, at := bodyWrite{write, body, code.Owner, f.bound(body, write.Value)}, root(write.Type, write.Field)
-				if write.Kind == facts.Copy {
-					w.bound = f.refined(code.Summary.Nodes[write.Value.Node].Index, 0)
-				}
-				f.writes.byRoot[at] = append(f.writes.byRoot[at], w)
+			for n, write := range code.Summary.Writes {
+				at := root(write.Type, write.Field)
+				f.writes.byRoot[at] = append(f.writes.byRoot[at], writeAt{int32(body), int32(n)})
 			}
 		}
 	})
-	return f.writes.byRoot[root(owner, uint32(field))]
+	places := f.writes.byRoot[root(owner, uint32(field))]
+	writes := make([]bodyWrite, len(places))
+	for n, at := range places {
+		code := f.Summaries[at.body]
+		write := &code.Summary.Writes[at.n]
+		writes[n] = bodyWrite{write, at, arrival{bound: f.written(int(at.body), *write)}, code.Owner}
+	}
+	return writes
 }
 
 // decidingWrites explains a field's bound by a few writes, none of which the others make needless. Each follows the path of its value.
-func (f *Findings) decidingWrites(owner wasm.Index, field int, path func(bodyWrite) []program.Reason) []program.Reason {
+func (f *Findings) decidingWrites(owner wasm.Index, field int, writes []bodyWrite) []program.Reason {
 	family := wasm.RefTo(f.slots[f.holder(owner, uint32(field))].owner)
 	var deciding []bodyWrite
 	total := 0
-	for _, w := range f.writesTo(owner, field) {
+	for _, w := range writes {
 		if !f.Types.Sub(wasm.RefTo(w.Type), family) {
 			continue
 		}
@@ -128,7 +145,7 @@ func (f *Findings) decidingWrites(owner wasm.Index, field int, path func(bodyWri
 	}
 	var reasons []program.Reason
 	for _, w := range deciding {
-		reasons = append(append(reasons, path(w)...), f.describeWrite(w, owner))
+		reasons = append(append(reasons, f.path(w.last)...), f.describeWrite(w, owner))
 	}
 	if rest := total - len(deciding); rest > 0 {
 		reasons = append(reasons, program.Reason{Format: fmt.Sprintf("%s, within that type", diag.Count(rest, "more write"))})
@@ -161,7 +178,7 @@ func (f *Findings) describeWrite(w bodyWrite, owner wasm.Index) program.Reason {
 	if w.Type != owner {
 		instr += " " + f.typeName(w.Type)
 	}
-	at, where, what := w.in.Instr(w.Origin), f.where(w.in), spell.TypesOf(f.Module).Type(w.bound)
+	at, where, what := w.site(), f.where(w.in), spell.TypesOf(f.Module).Type(w.bound)
 	switch {
 	case w.Kind == facts.Copy || w.Kind == facts.Segment:
 		return program.Because(at, "%s in %s copies elements of type %s", instr, where, what)

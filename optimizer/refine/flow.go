@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"wattle/analysis/facts"
-	"wattle/analysis/spell"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
 	"wattle/optimizer/visibility"
@@ -44,7 +43,7 @@ func AnalyzeFlows(ctx context.Context, p *program.Program, assumptions program.A
 	}
 
 	// With the fields known, the plain analysis says which writes fit without a cast.
-	f := &Findings{Program: p, visibility: plain.visibility, slots: flows.slots, firstSlot: flows.firstSlot, flows: s}
+	f := &Findings{Program: p, visibility: plain.visibility, slots: flows.slots, firstSlot: flows.firstSlot, flows: s.arrivals()}
 	typed := &Findings{Program: p, slots: slices.Clone(f.slots), firstSlot: f.firstSlot}
 	for n := range typed.slots {
 		typed.slots[n].frozen, typed.slots[n].fallback = true, typed.slots[n].refined
@@ -66,6 +65,8 @@ func (f *Findings) freezeUncastable() bool {
 	return true
 }
 
+var placeNode = &facts.Node{Kind: facts.Join}
+
 // place returns the cell of a place, which it adds if there is none.
 func (s *solver) place(at facts.Place) int32 {
 	if at.Space == wasm.TypeSpace {
@@ -73,7 +74,7 @@ func (s *solver) place(at facts.Place) int32 {
 	}
 	if _, known := s.places[at]; !known {
 		s.places[at] = int32(len(s.cells))
-		s.cells, s.nodes = append(s.cells, cell{value: wasm.Bottom}), append(s.nodes, nodeState{&facts.Node{Kind: facts.Join, Place: at}, noBody, noSlot})
+		s.cells, s.nodes = append(s.cells, cell{value: wasm.Bottom}), append(s.nodes, nodeState{placeNode, noBody, noSlot})
 	}
 	return s.places[at]
 }
@@ -169,50 +170,4 @@ func (s *solver) connectStorage(owner wasm.Owner, item *wasm.Item, exported bool
 	case item.Mode == wasm.Active:
 		s.connect(s.place(here), s.place(facts.Place{Owner: wasm.Owner{Space: item.Of, Index: item.Target}}))
 	}
-}
-
-// flowReasons gives the paths of the values that decide a field's type, and the casts that its writes would get.
-func (f *Findings) flowReasons(owner wasm.Index, field int) []program.Reason {
-	reasons, names := f.flows.decidingWrites(owner, field, f.flows.path), spell.TypesOf(f.Module)
-	reached := map[wasm.Site]bool{}
-	for _, w := range f.flows.writesTo(owner, field) {
-		reached[w.in.Instr(w.Origin)] = w.bound != wasm.Bottom
-	}
-	for _, w := range f.writesTo(owner, field) {
-		if f.holder(w.Type, w.Field) != f.holder(owner, uint32(field)) || !f.needsCast(w.body, w.Write) {
-			continue
-		}
-		at, format := w.in.Instr(w.Origin), "%s in %s gets a cast to %s"
-		if !reached[at] {
-			format += ", though no value ever reaches it"
-		}
-		reasons = append(reasons, program.Because(at, format, w.Op.String(), f.where(w.in), names.Type(f.refined(w.Type, w.Field))))
-	}
-	return reasons
-}
-
-// path leads from where the first value that reaches a write is made.
-func (s *solver) path(w bodyWrite) (steps []program.Reason) {
-	if w.Value.Node == facts.Fixed {
-		return nil
-	}
-	for at := s.firstNode[w.body] + w.Value.Node; at != noCause; at = s.cells[at].cause {
-		if int(at) < len(s.slots) {
-			continue
-		}
-		node := s.nodes[int(at)-len(s.slots)]
-		if node.body == noBody || node.Space == wasm.LocalSpace {
-			continue
-		}
-		code := s.Summaries[node.body]
-		step := program.Because(code.Instr(node.Origin), "%s in %s passes it on", node.Op.String(), s.where(code.Owner))
-		if s.cells[at].cause == noCause {
-			step.Format, step.Code = "%s in %s gives %s", append(step.Code, spell.TypesOf(s.Module).Type(s.cells[at].value))
-		}
-		if len(steps) == 0 || steps[len(steps)-1].At != step.At {
-			steps = append(steps, step)
-		}
-	}
-	slices.Reverse(steps)
-	return steps
 }

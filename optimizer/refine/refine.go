@@ -25,14 +25,14 @@ import (
 type Findings struct {
 	*program.Program
 	visibility *visibility.Visibility
-	slots      []slot  // the fields of the canonical types
-	firstSlot  []int32 // by canonical type
-	firstNode  []int32 // by body: the cell of its first node
-	cells      []cell  // the slots, then the nodes
-	flows      *solver // that decided the slots, if it followed values through the whole program
+	slots      []slot    // the fields of the canonical types
+	firstSlot  []int32   // by canonical type
+	firstNode  []int32   // by body: the cell of its first node
+	cells      []cell    // the slots, then the nodes
+	flows      *arrivals // if the slots were decided by following values through the whole program
 	writes     struct {
 		sync.Once
-		byRoot map[int32][]bodyWrite
+		byRoot map[int32][]writeAt
 	}
 }
 
@@ -118,12 +118,12 @@ func (f *Findings) decide() {
 // widenCopyTargets makes room for array.copy from an array that is never written.
 // That keeps its type, and no cast can come between the two.
 func (f *Findings) widenCopyTargets(s *solver) (widened bool) {
-	for _, code := range f.Summaries {
+	for body, code := range f.Summaries {
 		for _, write := range code.Summary.Writes {
 			if write.Kind != facts.Copy {
 				continue
 			}
-			if source := f.refined(code.Summary.Nodes[write.Value.Node].Index, 0); !f.Types.Sub(source, f.refined(write.Type, 0)) {
+			if source := f.written(body, write); !f.Types.Sub(source, f.refined(write.Type, 0)) {
 				s.raise(f.holder(write.Type, 0), source, noCause)
 				widened = true
 			}

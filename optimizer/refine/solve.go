@@ -33,9 +33,9 @@ type nodeState struct {
 
 func newSolver(f *Findings) *solver {
 	s := &solver{Findings: f, places: map[facts.Place]int32{}}
-	nodes := 0
+	nodes := 0 // with room for places
 	for _, code := range f.Summaries {
-		nodes += len(code.Summary.Nodes)
+		nodes += len(code.Summary.Nodes) + len(code.Summary.Feeds)
 	}
 	s.nodes, s.edges, f.firstNode = make([]nodeState, 0, nodes), make([]edge, 0, 2*nodes+len(f.slots)), make([]int32, len(f.Summaries))
 	for body, code := range f.Summaries {
@@ -44,7 +44,7 @@ func newSolver(f *Findings) *solver {
 			s.nodes = append(s.nodes, nodeState{&code.Summary.Nodes[n], int32(body), noSlot})
 		}
 	}
-	f.cells = make([]cell, len(f.slots)+len(s.nodes))
+	f.cells = make([]cell, len(f.slots)+len(s.nodes), len(f.slots)+nodes)
 	for n := range f.cells {
 		f.cells[n].value = wasm.Bottom
 	}
