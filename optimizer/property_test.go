@@ -125,6 +125,35 @@ func TestRandomProgramsStayValidAndKeepComments(t *testing.T) {
 	}
 }
 
+func TestEveryFindingHasReasonsThatCanBeShown(t *testing.T) {
+	reasons := 0
+	for _, seed := range chosenSeeds() {
+		p := generate.NewProgram(seed, true)
+		s := snapshot.Open(p.Text, p.Options)
+		o, m := optimizer.New(s), s.Context().Module
+		for name, passes := range passLists(seed) {
+			findings, err := o.Findings(t.Context(), passes[0], program.Assumptions{ClosedWorld: seed%4 != 0})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, space := range []wasm.Space{wasm.TypeSpace, wasm.FuncSpace, wasm.GlobalSpace} {
+				for i := range wasm.Index(m.Len(space)) {
+					for _, finding := range findings.Explain(wasm.Owner{Space: space, Index: i}) {
+						for _, reason := range append(finding.Reasons(), finding.Reason) {
+							if reasons++; strings.Contains(reason.String(), "%!") || reason.At != (wasm.Site{}) && s.Locate(reason.At).End > len(p.Text) {
+								t.Errorf("seed %d, %s: %s", seed, name, reason)
+							}
+						}
+					}
+				}
+			}
+		}
+	}
+	if reasons < 100*int(*seeds) {
+		t.Errorf("there were only %d reasons", reasons)
+	}
+}
+
 func TestLaterPassesSeeAMergedTypeAsItsSurvivor(t *testing.T) {
 	const text = `(type $a (sub (struct (field i32) (field anyref))))
 		(type $b (sub $a (struct (field i32) (field anyref))))

@@ -9,8 +9,9 @@ import (
 func (h *Header) Resolved(chunk int, d *syntax.Draft) *wasm.Body {
 	body := &wasm.Body{}
 	body.Set(&d.Body)
-	h.mapper(chunk, d.Field).Body(body)
-	h.mapper(chunk, d.Field).Locals(body)
+	resolve := h.mapper(chunk, d.Field)
+	resolve.Body(body)
+	resolve.Locals(body)
 	return body
 }
 

@@ -59,7 +59,7 @@ func Open(text string) *Document {
 
 // Plain returns text as one chunk that is not parsed, for its lines alone.
 func Plain(text string) *Document {
-	own := sums{chunks: 1, bytes: int32(len(text)), lines: int32(CountLines(text))}
+	own := sums{chunks: 1, bytes: int32(len(text)), lines: int32(CountLines(text)), reach: int32(len(text) + 1)}
 	return &Document{build([]*leaf{{syntax.Unparsed(text), own}})}
 }
 

@@ -70,7 +70,7 @@ func (b *Builder) start(ctx *validate.Context, owner wasm.Owner, body *wasm.Body
 	s := &b.summary
 	b.summary = Summary{Writes: s.Writes[:0], Nodes: s.Nodes[:0], Inputs: s.Inputs[:0], Feeds: s.Feeds[:0], Uses: s.Uses[:0], Refs: s.Refs[:0], Guards: s.Guards[:0]}
 	b.ctx, b.owner, b.body, b.throws, b.resolved = ctx, owner, body, b.throws[:0], 0
-	b.nodeOf = append(b.nodeOf[:0], make([]int32, len(body.Instrs))...)
+	b.nodeOf = slab.Zeroed(b.nodeOf, len(body.Instrs))
 	b.sorted = false
 	return b.checker.Code(ctx, owner, body, &b.trace)
 }

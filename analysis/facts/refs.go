@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"wattle/analysis/slab"
 	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
 )
@@ -53,7 +54,7 @@ var nop = wasm.Named("nop")
 
 // findGuards finds the constants that go straight into a field of a new struct.
 func (b *Builder) findGuards() {
-	b.guards = append(b.guards[:0], make([]int32, len(b.body.Instrs))...)
+	b.guards = slab.Zeroed(b.guards, len(b.body.Instrs))
 	b.allocations = slices.AppendSeq(b.allocations[:0], allocating.In(b.body.Instrs))
 	for _, at := range slices.Backward(b.allocations) {
 		in := &b.body.Instrs[at]

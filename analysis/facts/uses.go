@@ -164,7 +164,7 @@ func (b *Builder) called(in *wasm.Instr, callee wasm.Type) {
 
 // callWithoutEffects records what the call_ref relies on that the intrinsic stands for.
 func (b *Builder) callWithoutEffects(in *wasm.Instr, arguments []validate.Use, callee wasm.Type) {
-	if b.called(in, callee); !callee.HasIndex() {
+	if b.called(in, callee); !callee.HasIndex() || b.ctx.Types.Def(callee.Index()) == nil {
 		return
 	}
 	sig, results := b.signature(wasm.TypeOwner(callee.Index())), b.signature(named(in)).Results

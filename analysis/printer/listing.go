@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"wattle/analysis/slab"
 	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
 )
@@ -179,7 +180,7 @@ func (l *Listing) flat() {
 
 // fold gives each instruction the expressions before it whose values it takes.
 func (l *Listing) fold(arity Arity) {
-	l.trees = append(l.trees[:0], make([]tree, len(l.Instrs))...)
+	l.trees = slab.Zeroed(l.trees, len(l.Instrs))
 	const barrier = -1
 	var openers []int32
 	l.pending = append(l.pending[:0], barrier)

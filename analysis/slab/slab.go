@@ -76,3 +76,6 @@ func Emptied[T any](old []T, n int) []T {
 	}
 	return make([]T, 0, max(n, 2*cap(old)))
 }
+
+// Zeroed returns n zero values, in the memory of an old list if that will do.
+func Zeroed[T any](old []T, n int) []T { return append(Emptied(old, n), make([]T, n)...) }

@@ -27,13 +27,12 @@ type result struct {
 
 // worker holds the scratch memory for checking chunks.
 type worker struct {
-	indices    bind.Indices
-	checker    validate.Checker
-	builder    facts.Builder
-	body       wasm.Body
-	kept       slab.Of[wasm.Index]
-	results    slab.Of[result]
-	summarizes bool
+	indices bind.Indices
+	checker validate.Checker
+	builder facts.Builder
+	body    wasm.Body
+	kept    slab.Of[wasm.Index]
+	results slab.Of[result]
 }
 
 var workers = sync.Pool{New: func() any { return new(worker) }}
@@ -66,7 +65,7 @@ func (s *Snapshot) check(w *worker, chunk int, f *syntax.Field) *result {
 		}
 		if hasCode {
 			g.header.Lower(&w.body, w.indices, chunk, f)
-			found, summary := w.builder.Check(g.context, codeOwner, &w.body, w.summarizes && len(problems) == 0 && codeOwner.Space != wasm.DataSpace)
+			found, summary := w.builder.Check(g.context, codeOwner, &w.body, s.summarizes.Load() && len(problems) == 0 && codeOwner.Space != wasm.DataSpace)
 			if problems = append(problems, found...); summary != nil {
 				checked.summary.Store(summary)
 			}
@@ -120,7 +119,7 @@ func (s *Snapshot) flagged(ctx context.Context) ([]int, error) {
 				return
 			}
 			known := s.known(chunk, fields[chunk])
-			if w.summarizes = s.summarizes.Load(); known == nil {
+			if known == nil {
 				known, outcomes[chunk].checked = s.check(&w.worker, chunk, fields[chunk]), true
 			}
 			if outcomes[chunk].failed = len(known.problems) > 0; known.problems.HasErrors() {
@@ -178,7 +177,7 @@ func (s *Snapshot) Incremental() bool { return s.cleared || s.settled.Load() != 
 // problems before, without waiting for the rest to be checked.
 func (s *Snapshot) EarlyDiagnostics() []Diagnostic { return s.locate(s.flaggedSuspects()) }
 
-// ExpectSummaries has the first check of the whole module make them too, which takes less than doing so afterwards.
+// ExpectSummaries has each check from now on make them too, which takes less than doing so afterwards.
 func (s *Snapshot) ExpectSummaries() { s.summarizes.Store(true) }
 
 // Summaries returns the summary of each body, in the order of their owners. The module must be valid.

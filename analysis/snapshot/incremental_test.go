@@ -1,6 +1,7 @@
 package snapshot_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"wattle/analysis/document"
+	"wattle/analysis/facts"
 	"wattle/analysis/snapshot"
 	"wattle/analysis/wasm"
 	"wattle/internal/fixture"
@@ -75,6 +77,53 @@ func TestManyEditsAtOnceEqualFreshOpen(t *testing.T) {
 			t.Fatalf("-fresh +edited:\n%s\n%q", diff, want)
 		}
 	})
+}
+
+func TestSummariesMadeWhileCheckingEqualLaterOnes(t *testing.T) {
+	agree := func(t rapid.TB, text string) {
+		early, late := snapshot.Open(text, wasm.Options{}), snapshot.Open(text, wasm.Options{})
+		early.ExpectSummaries()
+		got, _ := early.Diagnostics(context.Background())
+		want, _ := late.Diagnostics(context.Background())
+		diff := cmp.Diff(want, got)
+		if !snapshot.HasErrors(want) {
+			got, _ := early.Summaries(context.Background())
+			want, _ := late.Summaries(context.Background())
+			diff += cmp.Diff(want, got, cmp.AllowUnexported(facts.Node{}))
+		}
+		if diff != "" {
+			t.Fatalf("-later +while checking:\n%s\n%q", diff, text)
+		}
+	}
+	agree(t, `(import "binaryen-intrinsics" "call.without.effects" (func $call (param funcref)))
+		(import "m" "g" (global $g (ref null $unknown))) (func (call $call (global.get $g)))`)
+	fixture.Check(t, func(t *rapid.T) {
+		typist := fixture.NewTypist(t)
+		for range rapid.IntRange(0, 3).Draw(t, "edits") {
+			typist.Edit(t)
+		}
+		agree(t, typist.Text)
+	})
+}
+
+func TestAPassValidatesItsInputOnceAndParsesOnlyWhatItChanged(t *testing.T) {
+	s := snapshot.Open(moduleOfSize(50<<10), wasm.Options{})
+	s.ExpectSummaries()
+	if _, err := optimizer.New(s).Run(t.Context(), []*optimizer.Pass{optimizer.TypeRefining}, program.Assumptions{ClosedWorld: true}); err != nil {
+		t.Fatal(err)
+	}
+	if checked, again := s.Work.Checked.Load(), s.Work.Summarized.Load(); checked != int64(s.Doc.Len()) || again != 0 {
+		t.Errorf("%d of %d chunks were checked, and %d read again", checked, s.Doc.Len(), again)
+	}
+	var edits []document.Edit
+	for _, chunk := range []int{10, 11, 200} {
+		at := s.Doc.Chunk(chunk).Offset + strings.Index(s.Doc.Chunk(chunk).Text, "(drop")
+		edits = append(edits, document.Edit{Range: document.Range{Start: at, End: at}, Text: "nop "})
+	}
+	after := s.Apply(edits, wasm.Options{})
+	if problems, _ := after.Diagnostics(t.Context()); len(problems) > 0 || after.Work.Headers.Load() != 0 || after.Work.Checked.Load() != 3 {
+		t.Errorf("%d headers were built and %d chunks checked: %v", after.Work.Headers.Load(), after.Work.Checked.Load(), problems)
+	}
 }
 
 func moduleOfSize(size int) string {

@@ -89,7 +89,7 @@ type Field struct {
 // Rare holds what few fields have. Those that have none of it share one.
 type Rare struct {
 	Problems   diag.List // syntax errors, which leave nothing to validate
-	Alias      string    // of a module
+	Alias      string    // of a module, or of the declaration that is being read
 	Flaws      diag.List // mistakes that leave the meaning clear; the profile decides what becomes of them
 	Customs    []Custom
 	Directives []wasm.Span // the options in each ;; wattle: comment

@@ -102,7 +102,7 @@ func (m *Module) CloneItems() *Module {
 // Fork returns a copy of m to which items can be added.
 func (m *Module) Fork() *Module {
 	clone := *m
-	clone.Followers = maps.Clone(m.Followers)
+	clone.Types, clone.Groups, clone.Followers = slices.Clip(m.Types), slices.Clip(m.Groups), maps.Clone(m.Followers)
 	for space := range m.Items {
 		clone.Items[space] = slices.Clip(m.Items[space])
 	}

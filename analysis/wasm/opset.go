@@ -15,7 +15,10 @@ func OpsWhere(wanted func(Op, *Info) bool) *OpSet {
 }
 
 // Has reports whether op is in the set.
-func (set *OpSet) Has(op Op) bool { return set[op%Op(len(set))] != 0 }
+func (set *OpSet) Has(op Op) bool { return set.Count(op) != 0 }
+
+// Count is 1 if op is in the set, and otherwise 0.
+func (set *OpSet) Count(op Op) uint8 { return set[op%Op(len(set))] }
 
 // Any reports whether one of some instructions is in the set.
 func (set *OpSet) Any(instrs []Instr) bool {
@@ -39,7 +42,7 @@ func (set *OpSet) find(instrs []Instr, yield func(int32) bool) {
 		run, n := instrs[first:min(first+len(found), len(instrs))], uint(0)
 		for i := range run {
 			found[n%uint(len(found))] = uint8(i)
-			n += uint(set[run[i].Op%Op(len(set))])
+			n += uint(set.Count(run[i].Op))
 		}
 		for _, i := range found[:n] {
 			if !yield(int32(first) + int32(i)) {

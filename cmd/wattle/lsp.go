@@ -36,7 +36,7 @@ func lspCommand() *cobra.Command {
 // returnMemory gives the system what a burst of work has left behind, once it is over. An idle heap is otherwise kept for minutes.
 func returnMemory() {
 	const burst, quiet = 8 << 20, 64 << 10
-	var stats runtime.MemStats
+	var stats runtime.MemStats // importing runtime/metrics would slow the start of every command
 	var atLastTick, atLastReturn uint64
 	for range time.Tick(500 * time.Millisecond) {
 		runtime.ReadMemStats(&stats)

@@ -30,7 +30,7 @@ func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) pro
 	})
 }
 
-var diverging = wasm.OpsWhere(func(_ wasm.Op, info *wasm.Info) bool { return info.Effects&wasm.Diverges != 0 })
+var diverging = wasm.OpsWhere(func(op wasm.Op, _ *wasm.Info) bool { return repair.Diverges(wasm.Instr{Op: op}) })
 
 type sweeper struct {
 	*repair.Patch

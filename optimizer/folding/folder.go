@@ -248,7 +248,7 @@ func (f *folder) findSets() {
 		return
 	}
 	params := len(f.Module.Types[f.Module.Item(f.Owner.Space, f.Owner.Index).Sig].Params)
-	f.sets = append(f.sets[:0], make([]int32, len(f.body.Locals))...)
+	f.sets = slab.Zeroed(f.sets, len(f.body.Locals))
 	var order []int
 	for at := range int32(len(f.code)) {
 		switch in, local := &f.code[at], int(f.code[at].A)-params; {
@@ -271,7 +271,7 @@ func (f *folder) findSets() {
 func hash(in *wasm.Instr) uint64 {
 	const mix = 0x9E3779B97F4A7C15
 	immediates := uint64(in.A) ^ in.Wide()*mix
-	h := (uint64(in.Op)*mix ^ immediates*uint64(hashedWhole[int(in.Op)%len(hashedWhole)])) * mix
+	h := (uint64(in.Op)*mix ^ immediates*uint64(hashedWhole.Count(in.Op))) * mix
 	return h ^ h>>29
 }
 

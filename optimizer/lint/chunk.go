@@ -43,8 +43,8 @@ type linter struct {
 
 // run finds nothing in a chunk with an error, so that the error stands alone.
 func (l *linter) run(ctx context.Context, s *snapshot.Snapshot, cache cache, chunk int, f *syntax.Field, enabled set) []finding {
-	if f.Kind != syntax.FuncKind && f.ASCII && chunk > 0 {
-		return nil // no lint reads it, and such chunks are most
+	if f.Kind != syntax.FuncKind && !hasTextLints(chunk, f) {
+		return nil // such chunks are most, and are not worth a place in the cache
 	}
 	if known := cache[chunk].Load(); known != nil && known.field == f && known.enabled == enabled {
 		return known.findings

@@ -174,14 +174,16 @@ func (r *Report) sifted(most int) *Report {
 		focus := first.Doc.Chunk(first.LastChange.First).Offset
 		distance := func(e *entry) int { return max(e.at().Start-focus, focus-e.at().Start) }
 		slices.SortFunc(r.entries, func(a, b entry) int {
-			return cmp.Or(cmp.Compare(r.severity(a.lint), r.severity(b.lint)), cmp.Compare(distance(&a), distance(&b)), cmp.Compare(a.lint, b.lint))
+			return cmp.Or(cmp.Compare(r.severity(a.lint), r.severity(b.lint)), cmp.Compare(distance(&a), distance(&b)), byPosition(a, b))
 		})
 		r.entries = slices.Clone(r.entries[:most])
 	}
-	slices.SortFunc(r.entries, func(a, b entry) int {
-		return cmp.Or(cmp.Compare(a.at().Start, b.at().Start), cmp.Compare(a.lint, b.lint), cmp.Compare(a.message, b.message))
-	})
+	slices.SortFunc(r.entries, byPosition)
 	return r
+}
+
+func byPosition(a, b entry) int {
+	return cmp.Or(cmp.Compare(a.at().Start, b.at().Start), cmp.Compare(a.lint, b.lint), cmp.Compare(a.message, b.message))
 }
 
 // Equal reports whether two reports on one version of a file say the same.

@@ -10,6 +10,9 @@ import (
 	"wattle/analysis/wasm"
 )
 
+// hasTextLints reports whether text may find something in a chunk.
+func hasTextLints(chunk int, f *syntax.Field) bool { return chunk == 0 || !f.ASCII }
+
 func (l *linter) text() {
 	if l.Index == 0 && l.Kind > syntax.ModuleKind {
 		l.add(diag.ImplicitModule, l.Keyword(), "these fields are not inside (module ...)")

@@ -153,7 +153,7 @@ func (u Use) Because(m *wasm.Module, format string, code ...string) Reason {
 	return Because(u.In.Instr(u.Origin), "%s in %s "+format, append([]string{u.Op.String(), spell.Brief(m, u.In)}, code...)...)
 }
 
-// Users lists the items with a use of a type that is wanted.
+// Users lists the items with a use of a type that is wanted. It asks from several goroutines.
 func (p *Program) Users(wanted func(*facts.TypeUse) bool) (owners []wasm.Owner) {
 	uses := make([]bool, len(p.Summaries))
 	_ = parallel.For(context.Background(), len(uses), func(_ *struct{}, n int) {

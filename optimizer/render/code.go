@@ -81,7 +81,7 @@ func (c *coder) same(written int, in *wasm.Instr) bool {
 // spell finds the text of each instruction that is written anew, or of all.
 func (c *coder) spell(all bool) {
 	c.speller.Start(c.Symbols, c.change.Body)
-	c.heads = zeroed(c.heads, len(c.change.Instrs))
+	c.heads = slab.Zeroed(c.heads, len(c.change.Instrs))
 	c.oldTargets.read(c.body)
 	c.newTargets.read(c.change.Body)
 	for n := range c.change.Instrs {
@@ -121,7 +121,7 @@ func (c *coder) heir(i int) (heir int, bequeathed bool) {
 }
 
 func (c *coder) classify() {
-	c.stays, c.origins, c.moved, c.carried = zeroed(c.stays, len(c.instrs)), slab.Emptied(c.origins, len(c.change.Instrs)), map[int]bool{}, map[int][]remark{}
+	c.stays, c.origins, c.moved, c.carried = slab.Zeroed(c.stays, len(c.instrs)), slab.Emptied(c.origins, len(c.change.Instrs)), map[int]bool{}, map[int][]remark{}
 	i := none
 	for n := range c.change.Instrs {
 		in := &c.change.Instrs[n]
@@ -135,9 +135,6 @@ func (c *coder) classify() {
 		c.origins = append(c.origins, int32(i))
 	}
 }
-
-// zeroed returns n zero values, in the memory of a list if it has room.
-func zeroed[T any](list []T, n int) []T { return append(slab.Emptied(list, n), make([]T, n)...) }
 
 // list puts new instructions in the listing, with the remarks that they carry.
 func (c *coder) list(first, end int) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"wattle/analysis/printer"
+	"wattle/analysis/slab"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
 )
@@ -28,7 +29,7 @@ type newBlock struct {
 func (c *coder) inPlace() bool {
 	c.classify()
 	c.spell(false)
-	c.gone, c.shift = zeroed(c.gone, len(c.tokens)), zeroed(c.shift, len(c.tokens)+1)
+	c.gone, c.shift = slab.Zeroed(c.gone, len(c.tokens)), slab.Zeroed(c.shift, len(c.tokens)+1)
 	p := inPlacer{coder: c}
 	p.eraseGone()
 	previous, first := none, 0

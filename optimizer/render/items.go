@@ -158,7 +158,7 @@ func (r *renderer) dialect() {
 			}
 		}
 		for _, flaw := range chunk.Flaws {
-			if !p.Standardized || flaw.Code == diag.BinaryenCannotRead {
+			if !p.Standardized || flaw.Code == diag.BinaryenCannotRead || len(flaw.Remedies) == 0 {
 				continue
 			}
 			if remedy := flaw.Remedies[0]; remedy.Kind == diag.Wrap {

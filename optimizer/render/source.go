@@ -249,7 +249,7 @@ const (
 
 // remarks lists those in the code, in order. One on a line of its own belongs to
 // the code that runs next, and one that finishes a line to the code there.
-// It may leave out those that belong to instructions which are settled.
+// It may leave out those that belong to instructions which are settled. The list holds until the next call.
 func (s *source) remarks(settled []bool) []remark {
 	list, isSettled := s.listed[:0], func(i int) bool { return i == none || settled[i] }
 	next := 0 // the first instruction that runs at the current token or later
