@@ -5,6 +5,7 @@ import (
 
 	"wattle/analysis/config"
 	"wattle/analysis/document"
+	"wattle/analysis/slab"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
 )
@@ -50,7 +51,8 @@ type reader struct {
 }
 
 func (r *reader) read() {
-	r.atoms, r.open, r.done, r.width, r.line = r.atoms[:0], r.open[:0], 0, 0, 0
+	const bytesPerAtom = 4
+	r.atoms, r.open, r.done, r.width, r.line = slab.Emptied(r.atoms, len(r.text)/bytesPerAtom), r.open[:0], 0, 0, 0
 	for token := range syntax.Tokens(r.text, wasm.Span{End: uint32(len(r.text))}) {
 		r.readUpTo(token.Start)
 		r.add(token.Kind, token.Start, int(token.Gap().End), token.End)

@@ -8,6 +8,7 @@ import (
 	"wattle/analysis/config"
 	"wattle/analysis/document"
 	"wattle/analysis/printer"
+	"wattle/analysis/slab"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
 )
@@ -34,7 +35,7 @@ type frame struct {
 func (w *writer) format(s *style, p *piece, kept []document.Range) []byte {
 	w.style, w.piece, w.kept = s, p, kept
 	w.read()
-	w.out, w.frames, w.indent, w.lineStart = w.out[:0], w.frames[:0], p.depth, 0
+	w.out, w.frames, w.indent, w.lineStart = slab.Emptied(w.out, len(p.text)+len(p.text)/4), w.frames[:0], p.depth, 0
 	for depth := range p.depth + 1 { // the first stands for the file
 		w.frames = append(w.frames, frame{keyword: "module", indent: depth - 1, start: -1})
 	}
@@ -111,7 +112,7 @@ func (w *writer) separate(n, breaks, indent int) {
 	case n == 0 && w.offset == 0:
 	case breaks > 0:
 		for range breaks {
-			w.out = append(w.out, w.newline...)
+			w.out = append(slab.Grown(w.out, 2*len(w.margin)), w.newline...)
 		}
 		w.indent, w.lineStart = max(indent, 0), len(w.out)
 		w.out = append(w.out, w.margin[:min(w.indent, printer.MaxIndent)*w.level]...)

@@ -27,23 +27,11 @@ func entry(s *snapshot.Snapshot, at symbol.Place) Entry {
 	e := Entry{Symbol: at.Symbol, Title: at.Text(), Whole: at.Chunk.Range(whole), Name: at.Range()}
 	if at.Form != symbol.ByName {
 		e.Title = at.Space.Keyword() + " " + spell.NameOr("", at.Index)
-		if name, exported := exportNames(s)[at.Owner()]; exported {
+		if name, exported := s.Header().Module.ExportName(at.Owner()); exported {
 			e.Title += " " + spell.String(name)
 		}
 	}
 	return e
-}
-
-type exported map[wasm.Owner]string
-
-func exportNames(s *snapshot.Snapshot) exported {
-	return snapshot.PerHeader(s, func() exported {
-		names := exported{}
-		for _, export := range s.Header().Module.Owners(wasm.ExportSpace) {
-			names[wasm.Owner{Space: export.Of, Index: export.Target}] = export.Name
-		}
-		return names
-	})
 }
 
 // Outline yields the declarations of a module, in the order of the text.

@@ -10,6 +10,7 @@ import (
 
 	"wattle/analysis/binary"
 	"wattle/analysis/parallel"
+	"wattle/analysis/slab"
 	"wattle/analysis/spell"
 	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
@@ -167,9 +168,7 @@ func (p *Writer) load(owner wasm.Owner, code wasm.Code) {
 		code(owner, &p.body)
 	}
 	const bytesPerInstr = 32 // growing by steps would copy a large function several times
-	if need := bytesPerInstr * len(p.body.Instrs); need > cap(p.out)-len(p.out) {
-		p.out = slices.Grow(p.out, max(need, len(p.out)))
-	}
+	p.out = slab.Grown(p.out, bytesPerInstr*len(p.body.Instrs))
 	p.speller.Start(p.Symbols, &p.body)
 	p.markTargets()
 	const oneInstruction = 2
@@ -226,7 +225,7 @@ func appendFlat(out []byte, s *Speller, instrs []wasm.Instr, margin string) []by
 		if in.Op.Closes() || in.Op.Continues() {
 			depth--
 		}
-		out = s.Append(append(out, indent[:len(margin)+2*min(depth, MaxIndent)]...), in)
+		out = s.Append(append(slab.Grown(out, 2*len(indent)), indent[:len(margin)+2*min(depth, MaxIndent)]...), in)
 		if in.Op.Opens() || in.Op.Continues() {
 			depth++
 		}

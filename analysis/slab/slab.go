@@ -79,3 +79,11 @@ func Emptied[T any](old []T, n int) []T {
 
 // Zeroed returns n zero values, in the memory of an old list if that will do.
 func Zeroed[T any](old []T, n int) []T { return append(Emptied(old, n), make([]T, n)...) }
+
+// Grown returns a list with room for n more values. It doubles, where append would copy a long list ever more often.
+func Grown[T any](list []T, n int) []T {
+	if n <= cap(list)-len(list) {
+		return list
+	}
+	return append(Emptied(list, len(list)+n), list...)
+}

@@ -89,10 +89,8 @@ func Index(m *wasm.Module, space wasm.Space, i wasm.Index) string {
 // One with no name goes by its export, if it has one.
 func Owner(m *wasm.Module, owner wasm.Owner) string {
 	if owner.Space.External() && int(owner.Index) < m.Len(owner.Space) && m.Item(owner.Space, owner.Index).Name == "" {
-		for _, export := range m.Owners(wasm.ExportSpace) {
-			if export.Of == owner.Space && export.Target == owner.Index {
-				return fmt.Sprintf("%s %d (%s)", owner.Space, owner.Index, String(export.Name))
-			}
+		if name, exported := m.ExportName(owner); exported {
+			return fmt.Sprintf("%s %d (%s)", owner.Space, owner.Index, String(name))
 		}
 	}
 	return owner.Space.String() + " " + Index(m, owner.Space, owner.Index)

@@ -55,6 +55,8 @@ func declaringKeyword(f *syntax.Field, decl int, space wasm.Space) wasm.Span {
 		for token := range syntax.Tokens(f.Text, wasm.Span{Start: opener.End, End: uint32(len(f.Text))}) {
 			if token.Kind == syntax.Open && token.Word(f.Text) == space.Keyword() {
 				return keyword(f, uint32(token.Start))
+			} else if token.Kind == syntax.Close { // an item that shares its type with others
+				return keyword(f, opener.Start)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ package wasm
 import (
 	"maps"
 	"slices"
+	"sync"
 )
 
 // Module holds a module's declarations. Code is kept apart, in one Body for
@@ -19,6 +20,23 @@ type Module struct {
 	Imports     []Owner // in their order, across spaces
 	Customs     []Custom
 	Followers   map[Owner][]Index // items that a pass added, and that are written right after another
+
+	exported struct {
+		sync.Once
+		names map[Owner]string
+	}
+}
+
+// ExportName returns the first name under which an item is exported. Once it is asked, the exports must not change.
+func (m *Module) ExportName(owner Owner) (name string, ok bool) {
+	m.exported.Do(func() {
+		m.exported.names = map[Owner]string{}
+		for _, export := range slices.Backward(m.Items[ExportSpace]) {
+			m.exported.names[Owner{export.Of, export.Target}] = export.Name
+		}
+	})
+	name, ok = m.exported.names[owner]
+	return name, ok
 }
 
 // Item returns an entry of a space, or nil if there is none.
@@ -101,8 +119,10 @@ func (m *Module) CloneItems() *Module {
 
 // Fork returns a copy of m to which items can be added.
 func (m *Module) Fork() *Module {
-	clone := *m
-	clone.Types, clone.Groups, clone.Followers = slices.Clip(m.Types), slices.Clip(m.Groups), maps.Clone(m.Followers)
+	clone := Module{
+		Name: m.Name, Alias: m.Alias, Types: slices.Clip(m.Types), Groups: slices.Clip(m.Groups),
+		Imports: m.Imports, Customs: m.Customs, Followers: maps.Clone(m.Followers),
+	}
 	for space := range m.Items {
 		clone.Items[space] = slices.Clip(m.Items[space])
 	}

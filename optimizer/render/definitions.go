@@ -134,7 +134,11 @@ func (r *renderer) rearrange(chunk document.Chunk, composite wasm.Span, clauses 
 	for n := range def.Fields {
 		kept[was(def, n)] = true
 	}
-	orphans := 0
+	own := make([]wasm.Span, len(clauses))
+	for n, clause := range clauses {
+		own[n] = wasm.Span{Start: clause.Start, End: units[n].End}
+	}
+	texts, orphans := r.cut(chunk, own...), 0
 	writeOrphans := func(upTo int) {
 		for ; orphans < upTo; orphans++ {
 			if above := strings.TrimRight(chunk.Text[units[orphans].Start:clauses[orphans].Start], blanks); !kept[orphans] && above != "" {
@@ -145,7 +149,7 @@ func (r *renderer) rearrange(chunk document.Chunk, composite wasm.Span, clauses 
 	for n := range def.Fields {
 		k := was(def, n)
 		writeOrphans(k)
-		write(chunk.Text[units[k].Start:clauses[k].Start]+r.cut(chunk, wasm.Span{Start: clauses[k].Start, End: units[k].End}), units[k].End > clauses[k].End)
+		write(chunk.Text[units[k].Start:clauses[k].Start]+texts[k], units[k].End > clauses[k].End)
 	}
 	if writeOrphans(len(clauses)); inComment && !startsLine(chunk.Text[pos:]) {
 		write("", false)

@@ -129,40 +129,48 @@ func (e *editor) eraseLine(chunk document.Chunk, span wasm.Span) {
 	e.erase(chunk, span)
 }
 
-// cut returns the text of a span with the edits inside it, and drops those.
-func (e *editor) cut(chunk document.Chunk, span wasm.Span) string {
-	whole := chunk.Range(span)
-	inside := func(r document.Range) bool { return whole.Start < r.Start && r.Start < whole.End }
-	taken := editor{doc: e.doc, edits: map[int][]edit{}, Cursor: e.Cursor}
+// cut returns the text of each of some spans with the edits inside it, and drops those. The spans are in order.
+func (e *editor) cut(chunk document.Chunk, spans ...wasm.Span) []string {
+	inside, texts := make([][]edit, len(spans)), make([]string, len(spans))
 	e.edits[chunk.Index] = slices.DeleteFunc(e.edits[chunk.Index], func(each edit) bool {
-		if inside(each.Range) {
-			taken.edits[0] = append(taken.edits[0], each)
+		start := uint32(each.Start - chunk.Offset)
+		n, _ := slices.BinarySearchFunc(spans, start, func(span wasm.Span, start uint32) int { return cmp.Compare(span.Start, start) })
+		if n == 0 || start >= spans[n-1].End {
+			return false
 		}
-		return inside(each.Range)
+		inside[n-1] = append(inside[n-1], each)
+		return true
 	})
-	var out strings.Builder
-	pos := whole.Start
-	for _, each := range taken.finish() {
-		out.WriteString(e.Slice(document.Range{Start: pos, End: each.Start}) + each.Text)
-		pos = each.End
+	for n, span := range spans {
+		var out strings.Builder
+		rest := chunk.Range(span)
+		for _, each := range e.merge(inside[n], nil) {
+			out.WriteString(e.Slice(document.Range{Start: rest.Start, End: each.Start}) + each.Text)
+			rest.Start = each.End
+		}
+		texts[n] = out.String() + e.Slice(rest)
 	}
-	return out.String() + e.Slice(document.Range{Start: pos, End: whole.End})
+	return texts
 }
 
-// finish returns the edits in order, without those that change nothing or lie inside another.
+// finish returns all the edits.
 func (e *editor) finish() []document.Edit {
 	count := 0
 	for _, list := range e.edits {
 		count += len(list)
 	}
-	all, edits := make([]edit, 0, count), make([]document.Edit, 0, count+len(e.erased))
+	all := make([]edit, 0, count)
 	for _, chunk := range slices.Sorted(maps.Keys(e.edits)) {
 		all = append(all, e.edits[chunk]...)
 	}
+	return e.merge(all, e.erasures())
+}
+
+// merge returns edits in order, without those that change nothing or lie inside another.
+func (e *editor) merge(all, erasures []edit) []document.Edit {
 	sortEdits(all)
-	erasures := e.erasures()
 	sortEdits(erasures)
-	done := 0
+	edits, done := make([]document.Edit, 0, len(all)+len(erasures)), 0
 	for len(all)+len(erasures) > 0 {
 		from := &all
 		if len(all) == 0 || len(erasures) > 0 && inOrder(erasures[0], all[0]) <= 0 {

@@ -89,7 +89,7 @@ func (r *renderer) text(e *element) string {
 	if e.indented {
 		r.indent(e)
 	}
-	text := r.cut(e.chunk, e.span)
+	text := r.cut(e.chunk, e.span)[0]
 	r.remove(e.written, e.span)
 	return text
 }

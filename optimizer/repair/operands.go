@@ -83,14 +83,18 @@ func (o *Operands) Consume(instr int32, count int, checksNull bool) (code []wasm
 
 // Arrange gives an instruction some of its first count operands, in the order listed. Any later ones are gone by then.
 func (o *Operands) Arrange(instr int32, count int, order []int) {
+	places := make([]int, count) // in order, counted from 1
+	for k, n := range order {
+		places[n] = k + 1
+	}
 	var left []int // on the stack
 	for n := range count {
-		if slices.Contains(order, n) || !o.discard(instr, n) {
+		if places[n] > 0 || !o.discard(instr, n) {
 			left = append(left, n)
 		}
 	}
 	staying, buried := o.staying(instr, left, order)
-	left = slices.DeleteFunc(left, func(n int) bool { return slices.Contains(order[:staying], n) })
+	left = slices.DeleteFunc(left, func(n int) bool { return 0 < places[n] && places[n] <= staying })
 
 	// Code that can wait is moved to where its value is wanted.
 	code, since := map[int][]wasm.Instr{}, instr
@@ -109,7 +113,7 @@ func (o *Operands) Arrange(instr int32, count int, order []int) {
 			continue
 		}
 		take := Drop
-		if slices.Contains(order, n) {
+		if places[n] > 0 {
 			take = wasm.Instr{Op: wasm.OpLocalSet, A: o.scratchLocal(types[n], since, instr)}
 			code[n] = []wasm.Instr{{Op: wasm.OpLocalGet, A: take.A}}
 		}
@@ -131,9 +135,9 @@ func (o *Operands) staying(instr int32, left, order []int) (count, buried int) {
 		count++
 	}
 	for _, n := range left {
-		if _, onTop := o.Producer(instr, n); !onTop && !slices.Contains(order[:count], n) {
-			count, _ = slices.BinarySearch(order[:count], n)
-			return count, n
+		before, stays := slices.BinarySearch(order[:count], n)
+		if _, onTop := o.Producer(instr, n); !onTop && !stays {
+			return before, n
 		}
 	}
 	return count, math.MaxInt
