@@ -139,13 +139,13 @@ func (b *Builder) writeOperand(at int32, field uint32, n int) {
 
 func (b *Builder) write(at int32, field uint32, kind WriteKind, value Value) {
 	in := &b.body.Instrs[at]
-	b.summary.Writes = append(b.summary.Writes, Write{wasm.Index(in.A), field, value, kind, in.Op, at, 0, in.Origin})
+	b.summary.Writes = slab.Append(b.summary.Writes, Write{wasm.Index(in.A), field, value, kind, in.Op, at, 0, in.Origin})
 }
 
 func (b *Builder) add(node Node) Value {
 	in := &b.body.Instrs[node.Instr]
 	node.Op, node.Origin, node.End = in.Op, in.Origin, b.trace.End(node.Instr)
-	b.summary.Nodes = append(b.summary.Nodes, node)
+	b.summary.Nodes = slab.Append(b.summary.Nodes, node)
 	return Value{node.Static, int32(len(b.summary.Nodes) - 1)}
 }
 

@@ -87,3 +87,6 @@ func Grown[T any](list []T, n int) []T {
 	}
 	return append(Emptied(list, len(list)+n), list...)
 }
+
+// Append is append for a list that may get very long.
+func Append[T any](list []T, value T) []T { return append(Grown(list, 1), value) }

@@ -277,7 +277,7 @@ func (p *Parser) refer(ref Ref) wasm.Index {
 	if len(p.f.Refs) == int(wasm.Unresolved) {
 		p.fail(diag.TooLarge, ref.Span, "one field can hold at most %d references", wasm.Unresolved)
 	}
-	p.f.Refs = append(p.f.Refs, ref)
+	p.f.Refs = slab.Append(p.f.Refs, ref)
 	return IndexOf(len(p.f.Refs) - 1)
 }
 
@@ -288,6 +288,6 @@ func (p *Parser) mark(part wasm.Part, n, start int) {
 
 func (p *Parser) markSpan(decl int, part wasm.Part, n int, at wasm.Span) {
 	if at.End > at.Start {
-		p.f.Marks = append(p.f.Marks, Mark{at, uint32(decl), uint32(n), part})
+		p.f.Marks = slab.Append(p.f.Marks, Mark{at, uint32(decl), uint32(n), part})
 	}
 }

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"wattle/analysis/diag"
+	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
 	"wattle/analysis/words"
 )
@@ -158,7 +159,7 @@ func (p *Parser) declareMember(keyword, name string, n int, at wasm.Span) {
 // variable reads a parameter or local, and keeps its name.
 func (p *Parser) variable(name wasm.Name, isLocal bool) (t wasm.Type) {
 	if (name.Text != "" || name.Alias != "") && p.f.Kind != TypeKind && p.decl == 0 && p.main().Space == wasm.FuncSpace {
-		p.f.Body.Names = append(p.f.Body.Names, name)
+		p.f.Body.Names = slab.Append(p.f.Body.Names, name)
 	}
 	start := p.tok.Start
 	if isLocal {

@@ -51,6 +51,10 @@ var dimensions = []dimension{
 		*(block $b# (br_if $b^ (local.get 0)) (if (local.get 0) (then (call $g (ref.null any)) (return) (nop)))
 		*(call $g (struct.get $box 0 (struct.new $box (ref.i31 (i32.const #)) (i32.const #)))))
 		)`},
+	{"tails", 1_000, `(func $g (param i32)) (func (export "f") (param i32)
+		*(if (local.get 0) (then (call $g (i32.const #)) (call $g (i32.const 100000)) (call $g (i32.const #)) (return)))
+		*(if (local.get 0) (then (nop) (call $g (i32.const #)) (call $g (i32.const 100000)) (call $g (i32.const #)) (return)))
+		)`},
 }
 
 func (d dimension) sized(n int) string {

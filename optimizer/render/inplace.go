@@ -160,8 +160,10 @@ func (p *inPlacer) shifted(t, more int) string {
 		}
 	}
 	indent := p.indentOf(t)
-	return indent[:max(len(indent)+min(levels, 0)*len(p.level), 0)] + strings.Repeat(p.level, max(levels, 0))
+	return indent[:max(len(indent)+min(levels, 0)*len(p.level), 0)] + p.levels(max(levels, 0))
 }
+
+func (p *inPlacer) levels(n int) string { return strings.Repeat(p.level, min(n, printer.MaxIndent)) }
 
 // insertRun writes new instructions after a written one.
 func (p *inPlacer) insertRun(previous, first, end int) bool {
@@ -189,7 +191,7 @@ func (p *inPlacer) insertRun(previous, first, end int) bool {
 	for first < end {
 		p.listing.Margin, p.listing.Level = " ", ""
 		if s.margin != "" {
-			p.listing.Margin, p.listing.Level = s.margin+strings.Repeat(p.level, len(p.blocks)), p.level
+			p.listing.Margin, p.listing.Level = s.margin+p.levels(len(p.blocks)), p.level
 		}
 		whole := balanced(instrs[first:end])
 		switch in := instrs[first]; {

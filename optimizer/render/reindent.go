@@ -18,7 +18,7 @@ func (p *inPlacer) reindent() {
 	}
 	var run wasm.Span
 	text, touched, levels := slab.Emptied(p.indented, 2*len(p.Text)), p.touched(), 0
-	deepest := strings.Repeat(p.level, printer.MaxIndent)
+	deepest := p.levels(printer.MaxIndent)
 	flush := func() {
 		if run.End != 0 {
 			p.add(p.Chunk, run, string(text))
