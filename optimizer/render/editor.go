@@ -287,10 +287,10 @@ func (e *editor) skipBlanks(offset, direction int) int {
 	}
 }
 
-// mayEndInComment reports whether the line that ends at an offset has the opener of a line comment.
+// mayEndInComment reports whether a line ends at an offset, and has the opener of a line comment.
 func (e *editor) mayEndInComment(offset int) bool {
 	chunk := e.ChunkAt(max(offset-1, 0))
-	return hasLineComment(chunk.Text[:offset-chunk.Offset])
+	return e.atLineEnd(offset) && hasLineComment(chunk.Text[:offset-chunk.Offset])
 }
 
 // hasLineComment looks at the last line of a text.

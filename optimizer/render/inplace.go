@@ -17,6 +17,9 @@ import (
 type inPlacer struct {
 	*coder
 	blocks []newBlock
+
+	scanned    int
+	lineIsGone bool // only parentheses stay of the line up to that token
 }
 
 // newBlock is one that is being put around code that stays.
@@ -80,16 +83,16 @@ func (p *inPlacer) eraseGone() {
 	}
 }
 
+// sitsInGone must be asked in the order of the text.
 func (p *inPlacer) sitsInGone(r remark) bool {
 	if r.place != after {
 		return p.gone[r.next-1] && p.gone[r.next]
 	}
-	for t := r.next - 1; p.gone[t] || p.tokens[t].Kind == syntax.Close; t-- {
-		if p.startsLine(t) {
-			return true
-		}
+	for ; p.scanned < r.next; p.scanned++ {
+		t := p.scanned
+		p.lineIsGone = t > 0 && (p.gone[t] || p.tokens[t].Kind == syntax.Close) && (p.lineIsGone || p.startsLine(t))
 	}
-	return false
+	return p.lineIsGone
 }
 
 // context returns the innermost parenthesis that stays around the place after a token.
