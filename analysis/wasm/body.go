@@ -49,6 +49,9 @@ func (b *Body) LocalName(i Index) string {
 	if len(b.Names) == 0 {
 		return ""
 	}
+	if int(i) < len(b.Names) && b.Names[i].Index == i { // compilers name all or none
+		return b.Names[i].Text
+	}
 	if n, found := slices.BinarySearchFunc(b.Names, i, func(name Name, i Index) int { return cmp.Compare(name.Index, i) }); found {
 		return b.Names[n].Text
 	}
