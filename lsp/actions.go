@@ -66,10 +66,7 @@ func (t target) latest() target {
 
 // mark adds to a title what the pass assumes.
 func (t target) mark(title string) string {
-	if t.ClosedWorld {
-		return title + " (closed world)"
-	}
-	return title
+	return program.Assumptions{ClosedWorld: t.ClosedWorld}.Mark(title)
 }
 
 func (t target) encode() protocol.LSPAny {

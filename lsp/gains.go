@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"wattle/analysis/diag"
 	"wattle/analysis/lazy"
 	"wattle/optimizer"
 	"wattle/optimizer/program"
@@ -60,11 +59,8 @@ func gainOf(ctx context.Context, outcome *optimizer.Outcome, first int) gain {
 			total, optimized = total+saved, true
 		}
 	}
-	switch {
-	case total < 0:
-		g.bytes = "adds " + diag.Count(-total, "byte")
-	case optimized:
-		g.bytes = "saves " + diag.Count(total, "byte")
+	if optimized {
+		g.bytes = optimizer.Saving(total)
 	}
 	return g
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"wattle/analysis/diag"
 	"wattle/optimizer/program"
 )
 
@@ -64,6 +65,14 @@ func (o *Outcome) Saved(ctx context.Context, n int) (int, error) {
 	}
 	after, err := o.size(ctx, step.After, o.packs())
 	return before - after, err
+}
+
+// Saving puts what Saved gives in words.
+func Saving(bytes int) string {
+	if bytes < 0 {
+		return "adds " + diag.Count(-bytes, "byte")
+	}
+	return "saves " + diag.Count(bytes, "byte")
 }
 
 // pipelineFindings are those of -O, which has no way to know them but to run.

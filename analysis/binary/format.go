@@ -5,6 +5,7 @@ package binary
 import (
 	"strings"
 
+	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
 )
 
@@ -84,7 +85,7 @@ const (
 )
 
 // maxLocals is the most that a function in a binary may declare, as in engines.
-const maxLocals = 50_000
+const maxLocals = validate.JSLocals
 
 // maxTotalLocals bounds the work for a binary, in which a few bytes can declare maxLocals.
 const maxTotalLocals = 20_000_000

@@ -51,14 +51,10 @@ func gain(ctx context.Context, outcome *optimizer.Outcome, n int) string {
 	if step.Tally.Empty() || step.Pass.Kind == optimizer.Conversion {
 		return line
 	}
-	switch saved, err := outcome.Saved(ctx, n); {
-	case err != nil:
-		return line
-	case saved < 0:
-		return line + "; adds " + diag.Count(-saved, "byte")
-	default:
-		return line + "; saves " + diag.Count(saved, "byte")
+	if saved, err := outcome.Saved(ctx, n); err == nil {
+		line += "; " + optimizer.Saving(saved)
 	}
+	return line
 }
 
 func (r *run) asBinary(ctx context.Context) (content, error) {

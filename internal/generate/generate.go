@@ -37,7 +37,7 @@ type generator struct {
 	*rand.Rand
 	*printer
 	traits   trait
-	module   wasm.Module
+	module   *wasm.Module
 	store    *types.Store
 	names    spell.Names
 	globals  []global
@@ -101,8 +101,8 @@ func NewProgram(seed uint64, withDescriptors bool) Program {
 }
 
 func newGenerator(seed uint64) *generator {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
-	g.names = spell.TypesOf(&g.module)
+	g := &generator{module: new(wasm.Module), Rand: rand.New(rand.NewPCG(seed, 0))}
+	g.names = spell.TypesOf(g.module)
 	return g
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 func (g *generator) defineTypes() {
-	m := &g.module
+	m := g.module
 	for range 3 + g.IntN(6) {
 		first := wasm.Index(len(m.Types))
 		if len(m.Groups) > 0 && g.oneIn(5) {
@@ -46,7 +46,7 @@ func (g *generator) copyGroup(group []wasm.Index) {
 
 // defineChain adds a type, and then its descriptor and that one's, if it has them.
 func (g *generator) defineChain(groupStart, groupEnd int) {
-	m := &g.module
+	m := g.module
 	def := wasm.TypeDef{Kind: pick(g, []wasm.Kind{wasm.StructKind, wasm.StructKind, wasm.StructKind, wasm.ArrayKind, wasm.FuncKind}), Open: g.IntN(3) > 0 || g.has(deep)}
 	parent := g.IntN(2*len(m.Types) + 1)
 	if g.has(deep) && len(m.Types) > 0 && !g.oneIn(4) {

@@ -48,7 +48,7 @@ func (m *module) passes(ctx context.Context) error {
 			for _, owner := range m.Header().Owners(chunk.Index, chunk.Field) {
 				if findings.Touches(owner) {
 					unused[owner] = true
-					m.add(diag.Unused, findings.Explain(owner)[0].At, m.marked(sentence(findings.Explain(owner)[0])))
+					m.add(diag.Unused, findings.Explain(owner)[0].At, m.assumptions.Mark(sentence(findings.Explain(owner)[0])))
 				}
 			}
 		}
@@ -59,14 +59,6 @@ func (m *module) passes(ctx context.Context) error {
 		m.globals(findings.(*gto.Findings).Program, unused)
 	}
 	return err
-}
-
-// marked adds to a message what it assumes.
-func (m *module) marked(message string) string {
-	if m.assumptions.ClosedWorld {
-		return message + " (closed world)"
-	}
-	return message
 }
 
 func (m *module) fields(f *gto.Findings, unused map[wasm.Owner]bool) {
@@ -80,11 +72,11 @@ func (m *module) fields(f *gto.Findings, unused map[wasm.Owner]bool) {
 			}
 			switch {
 			case f.NeverRead(i, n):
-				m.add(diag.UnreadField, at, m.marked(name+" is never read"))
+				m.add(diag.UnreadField, at, m.assumptions.Mark(name+" is never read"))
 			case def.Kind == wasm.StructKind && (f.NeverStored(i, n) || !def.Fields[n].Mutable) && onlyDefaults(f.Types.Root(i, n)):
-				m.add(diag.UnwrittenField, at, m.marked(name+" is never written, and so always has its default"))
+				m.add(diag.UnwrittenField, at, m.assumptions.Mark(name+" is never written, and so always has its default"))
 			case f.NeverStored(i, n):
-				m.needlessMut(owner.Nth(wasm.MemberTypePart, n), m.marked(name+" is never set, and needs no `mut`"))
+				m.needlessMut(owner.Nth(wasm.MemberTypePart, n), m.assumptions.Mark(name+" is never set, and needs no `mut`"))
 			}
 		}
 	}

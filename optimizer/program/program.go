@@ -21,6 +21,14 @@ type Assumptions struct {
 	Only wasm.Owner
 }
 
+// Mark adds the world to words about a finding, if that is closed.
+func (a Assumptions) Mark(words string) string {
+	if a.ClosedWorld {
+		return words + " (closed world)"
+	}
+	return words
+}
+
 // Whole reports whether the whole module may change.
 func (a Assumptions) Whole() bool { return a.Only == wasm.Owner{} }
 
