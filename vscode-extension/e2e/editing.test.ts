@@ -56,7 +56,10 @@ scenario(
     const { editor, page } = workbench;
     const pidFile = workbench.path("pid");
     const program = path.join(extensionRoot, bundledServer());
-    writeFileSync(workbench.path("serve"), `#!/bin/sh\n[ "$1" = lsp ] && echo $$ > '${pidFile}'\nexec '${program}' "$@"\n`, { mode: 0o755 });
+    // Its output stays open for a while after it ends, so that the editor writes to it first.
+    const linger = "(while kill -0 $$; do sleep 0.2; done; sleep 4) 2>/dev/null <&- &";
+    const script = `#!/bin/sh\nif [ "$1" = lsp ]; then echo $$ > '${pidFile}'; ${linger} fi\nexec '${program}' "$@"\n`;
+    writeFileSync(workbench.path("serve"), script, { mode: 0o755 });
     server.setMachineSettings({ "wattle.server.path": workbench.path("serve") });
     const started = (old?: number) =>
       eventually(async () => {
@@ -69,8 +72,8 @@ scenario(
     await editor.errors.waitFor();
 
     process.kill(first, "SIGKILL");
-    const second = await started(first);
     await workbench.open("shapes.wat");
+    const second = await started(first);
     await editor.hover("$fill", "Can be refined");
 
     await workbench.runCommand("Wattle: Restart Server");

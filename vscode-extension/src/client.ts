@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { type Executable, ExecuteCommandRequest, type InitializeParams, LanguageClient, ResponseError } from "vscode-languageclient/node";
+import { ErrorAction, type Executable, ExecuteCommandRequest, type InitializeParams, LanguageClient, ResponseError } from "vscode-languageclient/node";
 import { lastingActions } from "./actions.ts";
 import { goToCommand, withWorkingLinks } from "./binaries.ts";
 import { documentSelector, isBinary } from "./documents.ts";
@@ -24,6 +24,8 @@ export function createClient(server: Executable, previews: Previews, log: vscode
     documentSelector,
     outputChannel: log,
     initializationOptions: settings,
+    // A write to a server that has died can fail before its end is seen. By default the client would then stop for good.
+    errorHandler: { error: () => ({ action: ErrorAction.Continue, handled: true }), closed: () => restarts.closed() },
     markdown: { isTrusted: { enabledCommands: [previewCommand, goToCommand] } },
     middleware: {
       ...lastingActions(() => client),
@@ -72,6 +74,7 @@ export function createClient(server: Executable, previews: Previews, log: vscode
       },
     },
   });
+  const restarts = client.createDefaultErrorHandler();
   client.registerFeature(referenceLenses());
   return client;
 }
