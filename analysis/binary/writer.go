@@ -82,9 +82,7 @@ func (v *vector) next() *writer {
 		v.out = append(v.out, make([]byte, binary.MaxVarintLen32)...) // room for the count
 	}
 	const room = 64
-	if cap(v.out)-len(v.out) < room { // append grows a long list in small steps
-		v.out = append(slab.Emptied(v.out, len(v.out)+room), v.out...)
-	}
+	v.out = slab.Grown(v.out, room)
 	return &v.writer
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
 	"wattle/analysis/words"
 )
@@ -98,9 +99,7 @@ func Identities(a, b *Store) (ofA, ofB []wasm.Index) {
 // identify gives a type's position, if it is in that group, and otherwise its identity.
 func AppendShape(key []byte, def *wasm.TypeDef, identify func(wasm.Index) (id wasm.Index, inGroup bool)) []byte {
 	const bytesEach = 5
-	if room := bytesEach * (8 + len(def.Supers) + len(def.Params) + len(def.Results) + len(def.Fields)); cap(key)-len(key) < room {
-		key = slices.Grow(key, room+len(key)) // append alone grows a long key too slowly
-	}
+	key = slab.Grown(key, bytesEach*(8+len(def.Supers)+len(def.Params)+len(def.Results)+len(def.Fields)))
 	add := func(t wasm.Type, flag bool) {
 		inGroup := false
 		if t.HasIndex() {

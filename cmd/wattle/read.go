@@ -51,8 +51,8 @@ func read(path string) (data []byte, err error) {
 
 // readRegular reads a large file on every core. Most of that time goes to getting the memory for it.
 func readRegular(path string, size int64) ([]byte, error) {
-	const piece = 1 << 20
-	if size <= piece {
+	const small = 1 << 20
+	if size <= small {
 		return os.ReadFile(path)
 	}
 	f, err := os.Open(path)

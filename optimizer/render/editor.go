@@ -275,11 +275,11 @@ func (e *editor) skipBlanks(offset, direction int) int {
 	for {
 		chunk := e.ChunkAt(max(offset+min(direction, 0), 0))
 		at := offset - chunk.Offset
-		end := syntax.SkipSpace(chunk.Text, at)
+		var end int
 		if direction < 0 {
-			for end = at; end > 0 && (chunk.Text[end-1] == ' ' || chunk.Text[end-1] == '\t' || isBreak(chunk.Text[end-1])); {
-				end--
-			}
+			end = len(strings.TrimRight(chunk.Text[:at], blanks))
+		} else {
+			end = syntax.SkipSpace(chunk.Text, at)
 		}
 		if offset = chunk.Offset + end; end == at || end > 0 && end < len(chunk.Text) {
 			return offset
