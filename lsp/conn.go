@@ -2,6 +2,7 @@
 package lsp
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -22,8 +23,9 @@ var ErrNoShutdown = errors.New("the client left without asking for a shutdown")
 func Serve(ctx context.Context, stream io.ReadWriteCloser, version string, log *slog.Logger) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	conn := jsonrpc2.NewConn(newFrames(stream), jsonrpc2.WithCodec(codec{}))
-	s := &server{client: protocol.ClientDispatcher(conn), lifetime: ctx, exit: stop, version: version, log: log}
+	s := &server{lifetime: ctx, exit: stop, version: version, log: log}
+	conn := jsonrpc2.NewConn(newFrames(stream, s.refused), jsonrpc2.WithCodec(codec{}))
+	s.client = protocol.ClientDispatcher(conn)
 	defer s.previews.clear()
 	conn.Go(ctx, s.chain(s.opening(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler))))
 	select {
@@ -110,6 +112,14 @@ func (s *server) guard(next jsonrpc2.Handler) jsonrpc2.Handler {
 			return nil, invalidParams(err.Error())
 		}
 		return nil, err
+	}
+}
+
+// refused takes a body that is no message for a lost change, if any trace of one is left in it.
+func (s *server) refused(body []byte, cause error) {
+	s.log.Debug("refused a message", "error", cause)
+	if bytes.Contains(body, []byte(protocol.MethodTextDocumentDidChange)) || bytes.Contains(body, []byte("contentChanges")) {
+		s.abandon(nil, cause)
 	}
 }
 

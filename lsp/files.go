@@ -192,15 +192,22 @@ func checkRanges(change []byte) error {
 }
 
 // abandon closes a document whose change could not be applied, since edits for the text that is left would damage the real one.
+// If the change does not say which document it is for, that may be any.
 func (s *server) abandon(change []byte, cause error) {
 	var params protocol.DidCloseTextDocumentParams
-	if protocol.Unmarshal(change, &params) != nil || s.openFiles()[params.TextDocument.URI] == nil {
-		return
+	unknown := protocol.Unmarshal(change, &params) != nil || params.TextDocument.URI == ""
+	for name := range s.openFiles() {
+		if unknown || name == params.TextDocument.URI {
+			s.abandonFile(name, cause)
+		}
 	}
-	_ = s.DidClose(s.lifetime, &params)
-	message := fmt.Sprintf("Wattle could not follow a change to %s. Close that file and open it again.", params.TextDocument.URI)
+}
+
+func (s *server) abandonFile(name uri.URI, cause error) {
+	_ = s.DidClose(s.lifetime, &protocol.DidCloseTextDocumentParams{TextDocument: protocol.TextDocumentIdentifier{URI: name}})
+	message := fmt.Sprintf("Wattle could not follow a change to %s. Close that file and open it again.", name)
 	if errors.Is(cause, document.ErrTooLarge) {
-		message = fmt.Sprintf("Wattle has stopped checking %s: %v.", params.TextDocument.URI, cause)
+		message = fmt.Sprintf("Wattle has stopped checking %s: %v.", name, cause)
 	}
 	go func() {
 		_ = s.client.ShowMessage(s.lifetime, &protocol.ShowMessageParams{Type: protocol.MessageTypeError, Message: message})
