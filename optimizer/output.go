@@ -56,6 +56,9 @@ func (o *Outcome) Text(ctx context.Context) (*Text, error) {
 	if !o.Changed() {
 		return &Text{Doc: s.Doc}, nil
 	}
+	if err := convert.Unmended(s.Doc, o.After); err != nil {
+		return nil, err
+	}
 	p := render.Settle(ctx, s, o.final())
 	if err := ctx.Err(); err != nil {
 		return nil, err

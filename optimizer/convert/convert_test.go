@@ -20,8 +20,10 @@ func convert(t *testing.T, s *snapshot.Snapshot, pass *optimizer.Pass) (string, 
 		return "", err
 	}
 	text, err := outcome.Text(t.Context())
-	if err != nil {
+	if err != nil && strings.Contains(err.Error(), "internal error") {
 		t.Fatal(err)
+	} else if err != nil {
+		return "", err
 	}
 	return text.String(), nil
 }

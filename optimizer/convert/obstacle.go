@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"wattle/analysis/diag"
+	"wattle/analysis/document"
 	"wattle/analysis/spell"
 	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
@@ -25,6 +26,25 @@ func Obstacle(ctx context.Context, p *program.Program, only wasm.Owner) error {
 	return unrepaired(ctx, p, p.Holders(only, wasm.GlobalSpace, wasm.ElemSpace, wasm.DataSpace))
 }
 
+// Unmended says which mistake of syntax, that only Binaryen accepts, would stay in the standard text of a program.
+func Unmended(doc *document.Document, p *program.Program) error {
+	if !p.Standardized || p.Profile.Lenient() {
+		return nil
+	}
+	for chunk := range doc.Chunks {
+		for _, flaw := range chunk.Flaws {
+			if flaw.Tolerated && len(flaw.Remedies) == 0 && flaw.Unless&p.Proposals == 0 {
+				return noStandardForm(fmt.Sprint("line ", doc.LineOf(chunk.Range(flaw.At.Span).Start)+1), flaw.Message)
+			}
+		}
+	}
+	return nil
+}
+
+func noStandardForm(what, why string) error {
+	return fmt.Errorf("%s has no standard form: %s", what, why)
+}
+
 func unrepaired(ctx context.Context, p *program.Program, owners []wasm.Owner) error {
 	return cmp.Or(program.Map(ctx, p, owners, func(w *program.Worker) error {
 		if len(w.Trace().Leniencies) == 0 {
@@ -37,7 +57,7 @@ func unrepaired(ctx context.Context, p *program.Program, owners []wasm.Owner) er
 func refusal(p *program.Program, owner wasm.Owner, problems diag.List) error {
 	for _, problem := range problems {
 		if problem.Code == diag.Lenient {
-			return fmt.Errorf("%s has no standard form: %s", spell.Owner(p.Module, owner), strings.TrimPrefix(problem.Message, diag.LenientPrefix))
+			return noStandardForm(spell.Owner(p.Module, owner), strings.TrimPrefix(problem.Message, diag.LenientPrefix))
 		}
 	}
 	return nil
