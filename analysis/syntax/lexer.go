@@ -88,11 +88,11 @@ func (l *lexer) word() string { return l.text[l.tok.word:l.tok.End] }
 
 func (l *lexer) next() {
 	l.prevEnd = l.tok.End
-	l.scan()
-	if l.tok.Kind == Open && (l.tok.word == l.tok.End || l.text[l.tok.word] == '@') {
-		l.openSlowly()
-	}
+	l.read(false)
 }
+
+// scan is next for a reader to whom an annotation is ordinary tokens.
+func (l *lexer) scan() { l.read(true) }
 
 // openSlowly handles annotations, and a parenthesis that stands apart from its keyword.
 func (l *lexer) openSlowly() {
@@ -209,8 +209,8 @@ func skipIndentation(text string, pos int) int {
 	return pos
 }
 
-// scan reads the token after the current one. To it, an annotation is ordinary tokens.
-func (l *lexer) scan() {
+// read reads the token after the current one.
+func (l *lexer) read(raw bool) {
 	text, pos := l.text, l.tok.End
 	if uint(pos) < uint(len(text)) && text[pos] == ' ' {
 		pos++
@@ -233,7 +233,9 @@ func (l *lexer) scan() {
 			if c == ')' {
 				l.tok = Token{Close, pos, pos + 1, pos}
 			} else if !strings.HasPrefix(text[pos:], "(;") {
-				l.scanOpen(pos)
+				if l.scanOpen(pos); !raw && (l.tok.word == l.tok.End || text[l.tok.word] == '@') {
+					l.openSlowly()
+				}
 			} else if end, closed := l.blockComment(pos); closed {
 				pos = end
 				continue
