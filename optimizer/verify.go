@@ -145,7 +145,7 @@ func (c *comparison) sameParse(before, after *snapshot.Snapshot, meant, read was
 			return false
 		}
 	}
-	return old == f || old.Body.SameCode(&f.Body)
+	return &old.Body.Instrs[0] == &f.Body.Instrs[0] || old.Body.SameCode(&f.Body)
 }
 
 func (c *comparison) sameCode(meant, read *wasm.Body) bool {

@@ -56,7 +56,8 @@ func (d *Document) patched(r Range, edits []Edit) string {
 // Apply returns the document that Open gives for the text after edits, which are in order and do
 // not overlap. It shares the chunks that those leave alone.
 func (d *Document) Apply(edits []Edit) *Document {
-	a := applier{patcher: patcher{edits: edits}, old: d.leaves()}
+	a := applier{old: d.leaves()}
+	a.edits = renumber(a.old, edits)
 	if parse(&a.leaves, a.cut); len(a.leaves) == 0 {
 		return Open("")
 	}
