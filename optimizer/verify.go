@@ -8,6 +8,7 @@ import (
 
 	"wattle/analysis/diag"
 	"wattle/analysis/parallel"
+	"wattle/analysis/slab"
 	"wattle/analysis/snapshot"
 	"wattle/analysis/spell"
 	"wattle/analysis/types"
@@ -22,7 +23,7 @@ func verifyIdentity(before, after *program.Program) error {
 		return nil
 	}
 	// Each holds one more than a canonical type, or 0.
-	became, was := make([]wasm.Index, len(before.Module.Types)), make([]wasm.Index, len(after.Module.Types))
+	became, was := slab.Table[wasm.Index](len(before.Module.Types)), slab.Table[wasm.Index](len(after.Module.Types))
 	for i := range wasm.Index(len(before.Module.Types)) {
 		if !before.Types.Written(i) || !after.Types.Written(i) {
 			continue

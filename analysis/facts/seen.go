@@ -1,5 +1,7 @@
 package facts
 
+import "wattle/analysis/slab"
+
 // seen remembers the position of each key. Unlike a map, it is emptied at no
 // cost, whatever it once held, and bodies are many and mostly small.
 type seen struct {
@@ -36,7 +38,7 @@ func (s *seen) find(key uint64, rest uint32, position int) (int, bool) {
 
 func (s *seen) grow() {
 	old := s.slots
-	s.slots, s.count = make([]slot, max(2*len(old), 1<<8)), 0
+	s.slots, s.count = slab.Table[slot](max(2*len(old), 1<<8)), 0
 	for _, each := range old {
 		if each.round == s.round {
 			s.find(each.key, each.rest, int(each.position))

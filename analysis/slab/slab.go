@@ -90,3 +90,11 @@ func Grown[T any](list []T, n int) []T {
 
 // Append is append for a list that may get very long.
 func Append[T any](list []T, value T) []T { return append(Grown(list, 1), value) }
+
+// Table returns n zero values that will be read before they are written. It writes them once, since
+// a fresh page that is read first faults twice, and the second time stops every core.
+func Table[T any](n int) []T {
+	table := make([]T, n)
+	clear(table)
+	return table
+}

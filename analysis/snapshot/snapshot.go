@@ -13,6 +13,7 @@ import (
 
 	"wattle/analysis/bind"
 	"wattle/analysis/document"
+	"wattle/analysis/slab"
 	"wattle/analysis/syntax"
 	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
@@ -124,7 +125,7 @@ func (s *Snapshot) bound() *generation {
 	g := s.generation
 	g.once.Do(func() {
 		header := bind.NewHeader(s.Fields())
-		g.fill(header, validate.NewContext(header.Module, s.Options.For(s.Doc.Uses()), header.Referenced), make([]atomic.Pointer[result], s.Doc.Len()))
+		g.fill(header, validate.NewContext(header.Module, s.Options.For(s.Doc.Uses()), header.Referenced), slab.Table[atomic.Pointer[result]](s.Doc.Len()))
 		s.Work.Headers.Add(1)
 	})
 	return g

@@ -4,6 +4,8 @@ package words
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"wattle/analysis/slab"
 )
 
 // Keywords is a fixed vocabulary.
@@ -20,7 +22,7 @@ type keyword[V any] struct {
 
 // NewKeywords returns one that can hold some words.
 func NewKeywords[V any](most int) *Keywords[V] {
-	return &Keywords[V]{make([]uint16, 4<<bits.Len(uint(most))), make([]keyword[V], 0, most)}
+	return &Keywords[V]{slab.Table[uint16](4 << bits.Len(uint(most))), make([]keyword[V], 0, most)}
 }
 
 // Add gives a word its value, unless it has one.

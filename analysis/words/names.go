@@ -3,6 +3,8 @@ package words
 import (
 	"hash/maphash"
 	"unsafe"
+
+	"wattle/analysis/slab"
 )
 
 // Hash stands for a name in any Names. A parser can compute it while the name is in the processor's cache.
@@ -26,7 +28,7 @@ type slot struct {
 }
 
 // NewNames returns one with room for some names.
-func NewNames(room int) Names { return Names{slots: make([]slot, room+room/2+1)} }
+func NewNames(room int) Names { return Names{slots: slab.Table[slot](room + room/2 + 1)} }
 
 // Len returns how many names there are.
 func (t *Names) Len() int { return t.count }
@@ -68,7 +70,7 @@ func (t *Names) Of(name string) (number int32, ok bool) { return t.Find(name, Ha
 // Add returns where the number of a name is kept, until the next call. A new name gets the one that is given.
 func (t *Names) Add(name string, hash Hash, number int32) *int32 {
 	if old := t.slots; t.count+t.count/2+1 >= len(old) {
-		t.slots = make([]slot, max(2*len(old), 32))
+		t.slots = slab.Table[slot](max(2*len(old), 32))
 		for _, s := range old {
 			if s.hash != 0 {
 				*t.probe(s.name, s.hash) = s

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"wattle/analysis/diag"
+	"wattle/analysis/slab"
 	"wattle/analysis/snapshot"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
@@ -23,7 +24,7 @@ type cached struct {
 }
 
 func cacheOf(s *snapshot.Snapshot) cache {
-	return snapshot.PerHeader(s, func() cache { return make(cache, s.Doc.Len()) })
+	return snapshot.PerHeader(s, func() cache { return slab.Table[atomic.Pointer[cached]](s.Doc.Len()) })
 }
 
 // linter reads chunks one after another, reusing its memory. Most lints take the
