@@ -29,6 +29,7 @@ func TestPasses(t *testing.T) {
 			assumptions := program.Assumptions{ClosedWorld: slices.Contains(c.Flags, "closed"), TrapsNeverHappen: f.Config.TrapsNeverHappen}
 			s := f.Modules[0].Snapshot
 			result := apply(t, s, assumptions, pass)
+			checkShortcuts(t, "the case", c.Text, s.Options, assumptions, pass)
 			if result == c.Text {
 				return "unchanged\n" + obstacles(t, s, assumptions, pass)
 			}
@@ -96,6 +97,9 @@ func TestEveryPassOnEveryCase(t *testing.T) {
 							t.Run(style+"/"+pass.Name, func(t *testing.T) { apply(t, s, program.Assumptions{ClosedWorld: true}, pass) })
 						}
 					}
+				}
+				for _, pass := range optimizer.Passes {
+					checkShortcuts(t, pass.Name, written.Doc.Text(), wasm.Options{}, program.Assumptions{ClosedWorld: true}, pass)
 				}
 			})
 		}

@@ -10,6 +10,7 @@ import (
 	"wattle/analysis/facts"
 	"wattle/analysis/snapshot"
 	"wattle/analysis/validate"
+	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
 	"wattle/optimizer/refine"
 	"wattle/optimizer/visibility"
@@ -43,7 +44,16 @@ func New(s *snapshot.Snapshot) *Optimizer { return &Optimizer{Snapshot: s} }
 // ForBinary returns an optimizer for a binary that has been checked, and is valid.
 func ForBinary(f *binary.File, checked *validate.Context) *Optimizer {
 	f.ReadNames()
-	return &Optimizer{binary: program.New(checked, f.Uses, f.Code), known: f.Summaries()}
+	return &Optimizer{binary: limited(program.New(checked, f.Uses, f.Code), f.ExpectedParts()), known: f.Summaries()}
+}
+
+// limited has a new program make only the parts of its summaries that are expected, if any are.
+// With descriptors, or a host that takes a search to see through, every pass reads them all.
+func limited(p *program.Program, expected facts.Parts) *program.Program {
+	if expected != 0 && p.Proposals&wasm.CustomDescriptors == 0 && !visibility.ReadsAllParts(p.Module) {
+		p.Parts = expected
+	}
+	return p
 }
 
 // Program returns the module as passes see it.
@@ -59,7 +69,7 @@ func (o *Optimizer) Program(ctx context.Context) (*program.Program, error) {
 		if snapshot.HasErrors(diagnostics) {
 			return nil, ErrInvalid
 		}
-		return program.New(o.Snapshot.Context(), o.Snapshot.Doc.Uses(), o.Snapshot.Code), nil
+		return limited(program.New(o.Snapshot.Context(), o.Snapshot.Doc.Uses(), o.Snapshot.Code), o.Snapshot.ExpectedParts()), nil
 	})
 }
 
@@ -75,7 +85,7 @@ func (o *Optimizer) summarized(ctx context.Context) (*program.Program, error) {
 			return p.Summarized(ctx, &partly)
 		}
 		summarized := *p
-		summarized.Summaries, err = o.Snapshot.Summaries(ctx)
+		summarized.Summaries, err = o.Snapshot.Summaries(ctx, p.Parts)
 		return &summarized, err
 	})
 }
@@ -97,7 +107,7 @@ func (o *Optimizer) Findings(ctx context.Context, pass *Pass, assumptions progra
 		if o.Snapshot != nil && assumptions.Whole() {
 			o.Snapshot.Work.Analyzed.Add(1)
 		}
-		return pass.analyze(ctx, p, assumptions), ctx.Err()
+		return pass.findings(ctx, p, assumptions)
 	})
 }
 

@@ -9,7 +9,6 @@ import (
 	"wattle/analysis/facts"
 	"wattle/analysis/snapshot"
 	"wattle/analysis/syntax"
-	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
 )
@@ -63,10 +62,8 @@ func (k *Outlook) carry(ctx context.Context, text *snapshot.Snapshot, p *program
 		old.Load(basis, owner)
 		edited.Load(p, owner)
 		next.moves[owner] = facts.Moves{}
-		for _, summarize := range []func(*facts.Builder, *validate.Context, wasm.Owner, *wasm.Body) *facts.Summary{(*facts.Builder).Summarize, (*facts.Builder).Flows} {
-			if !next.moves[owner].Alike(summarize(&old.Builder, basis.Context, owner, &old.Body), summarize(&edited.Builder, p.Context, owner, &edited.Body)) {
-				return nil
-			}
+		if !next.moves[owner].Alike(old.Summarize(), edited.Summarize()) || !next.moves[owner].Alike(old.Flows(), edited.Flows()) {
+			return nil
 		}
 	}
 	return next

@@ -39,6 +39,9 @@ func (o *Outcome) packed(ctx context.Context, p *program.Program) (_ *program.Pr
 	if p, err = o.summarized(ctx, p); err != nil {
 		return nil, err
 	}
+	if !p.Parts.Has(pack.Reads) {
+		return nil, internal(ctx, errLacksParts)
+	}
 	packed := pack.Types(p, o.assumptions)
 	if err := verifyIdentity(p, packed); err != nil {
 		return nil, internal(ctx, err)

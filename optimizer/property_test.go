@@ -115,6 +115,7 @@ func TestRandomProgramsStayValidAndKeepComments(t *testing.T) {
 					t.Errorf("%s: a second run changes more: %v", place, err)
 				}
 			}
+			checkShortcuts(t, place, p.Text, p.Options, assumptions, passes[0])
 		}
 	}
 	t.Log(changed)

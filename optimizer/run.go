@@ -96,7 +96,9 @@ func (o *Outcome) apply(ctx context.Context, pass *Pass) error {
 				break
 			}
 		}
-		step.Tally, o.After = step.Tally.Plus(tally), after
+		if step.Tally, o.After = step.Tally.Plus(tally), after; after.Settled {
+			break
+		}
 	}
 	step.After = o.After
 	o.Steps = append(o.Steps, step)
@@ -113,7 +115,7 @@ func (o *Outcome) analyze(ctx context.Context, pass *Pass) (_ Findings, err erro
 	if !o.Changed() {
 		return o.optimizer.Findings(ctx, pass, o.assumptions)
 	}
-	return pass.analyze(ctx, p, o.assumptions), ctx.Err()
+	return pass.findings(ctx, p, o.assumptions)
 }
 
 func (o *Outcome) summarized(ctx context.Context, p *program.Program) (_ *program.Program, err error) {

@@ -46,13 +46,16 @@ func (f *File) Check(ctx context.Context, options wasm.Options) (*validate.Conte
 }
 
 // ExpectSummaries has Check make them too, which takes less than doing so afterwards.
-func (f *File) ExpectSummaries() {
+func (f *File) ExpectSummaries(parts facts.Parts) {
 	f.ReadNames() // some notes are part of a summary
-	f.summaries = new([wasm.ExportSpace][]*facts.Summary)
+	f.parts, f.summaries = parts, new([wasm.ExportSpace][]*facts.Summary)
 	for _, space := range wasm.CodeSpaces {
 		f.summaries[space] = make([]*facts.Summary, f.Module.Len(space))
 	}
 }
+
+// ExpectedParts returns those that were given to ExpectSummaries.
+func (f *File) ExpectedParts() facts.Parts { return f.parts }
 
 // Summaries lists those that Check has made, in the order of their owners.
 func (f *File) Summaries() (code []facts.Code) {
@@ -142,7 +145,7 @@ func (f *File) checkOne(w *checkWorker, checked *validate.Context, owner wasm.Ow
 		if owner.Space == wasm.FuncSpace && w.invalid > diag.MaxPerFile {
 			return nil // a worker takes functions in order, so this one's problems would not be listed
 		}
-		found, summary := w.builder.Check(checked, owner, &w.body, f.summaries != nil && len(problems) == 0 && len(w.body.Instrs) > 0)
+		found, summary := w.builder.Check(checked, owner, &w.body, len(problems) == 0 && len(w.body.Instrs) > 0, f.parts)
 		if problems = append(problems, found...); problems.HasErrors() {
 			w.invalid++
 		} else if f.summaries != nil {

@@ -22,6 +22,7 @@ type File struct {
 	strings    []string
 	hasCount   bool                                // it has a data count section
 	firstRec   wasm.Span                           // the byte that starts the first explicit rec group
+	parts      facts.Parts                         // of the summaries
 	summaries  *[wasm.ExportSpace][]*facts.Summary // nil unless Check is to make them
 	naming     sync.Once
 	inner      map[wasm.Index]*innerNames // by function

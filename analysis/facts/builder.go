@@ -41,28 +41,32 @@ type slabs struct {
 	guards    slab.Of[Guard]
 }
 
-// Summarize returns the summary of a body in a valid module.
-func (b *Builder) Summarize(ctx *validate.Context, owner wasm.Owner, body *wasm.Body) *Summary {
+// Summarize returns some parts of the summary of a body in a valid module.
+func (b *Builder) Summarize(ctx *validate.Context, owner wasm.Owner, body *wasm.Body, parts Parts) *Summary {
 	b.start(ctx, owner, body)
-	return b.summarize()
+	return b.summarize(parts)
 }
 
 // Check validates a body, and saves Summarize from doing that again if it can. The module may have errors.
-func (b *Builder) Check(ctx *validate.Context, owner wasm.Owner, body *wasm.Body, wanted bool) (diag.List, *Summary) {
-	if !wanted || ctx.ProfileOf(owner).Lenient() { // there, a trace takes the place of some warnings
+func (b *Builder) Check(ctx *validate.Context, owner wasm.Owner, body *wasm.Body, wanted bool, parts Parts) (diag.List, *Summary) {
+	if !wanted || parts == 0 || ctx.ProfileOf(owner).Lenient() { // there, a trace takes the place of some warnings
 		return b.checker.Code(ctx, owner, body, nil), nil
 	}
 	if problems := b.start(ctx, owner, body); len(problems) > 0 || b.trace.Vague {
 		return problems, nil
 	}
-	return nil, b.summarize()
+	return nil, b.summarize(parts)
 }
 
-func (b *Builder) summarize() *Summary {
-	b.follows = false
-	b.findWrites()
+func (b *Builder) summarize(parts Parts) *Summary {
+	if b.follows, b.summary.Parts = false, parts; parts.Has(Writes) {
+		b.findWrites()
+	}
+	if parts.Has(Refs) {
+		b.findRefs()
+	}
 	b.findUses()
-	b.findRefs()
+	b.findTraits()
 	return b.finish()
 }
 
@@ -70,7 +74,6 @@ func (b *Builder) start(ctx *validate.Context, owner wasm.Owner, body *wasm.Body
 	s := &b.summary
 	b.summary = Summary{Writes: s.Writes[:0], Nodes: s.Nodes[:0], Inputs: s.Inputs[:0], Feeds: s.Feeds[:0], Uses: s.Uses[:0], Refs: s.Refs[:0], Guards: s.Guards[:0]}
 	b.ctx, b.owner, b.body, b.throws, b.resolved = ctx, owner, body, b.throws[:0], 0
-	b.nodeOf = slab.Zeroed(b.nodeOf, len(body.Instrs))
 	b.sorted = false
 	return b.checker.Code(ctx, owner, body, &b.trace)
 }
@@ -88,7 +91,7 @@ func (b *Builder) finish() *Summary {
 	s := m.summaries.New(&b.summary)
 	s.Writes, s.Nodes, s.Inputs, s.Feeds = m.writes.Clone(s.Writes), m.nodes.Clone(s.Nodes), m.values.Clone(s.Inputs), m.feeds.Clone(s.Feeds)
 	s.Uses, s.Refs, s.Guards = m.uses.Clone(s.Uses), m.refs.Clone(s.Refs), m.guards.Clone(s.Guards)
-	s.Lenient = len(b.trace.Leniencies) > 0
+	s.Lenient, s.Tentative = len(b.trace.Leniencies) > 0, s.Tentative || b.ctx.ProfileOf(b.owner).Lenient()
 	return s
 }
 
@@ -97,6 +100,7 @@ var writing = wasm.OpsWhere(func(op wasm.Op, info *wasm.Info) bool {
 })
 
 func (b *Builder) findWrites() {
+	b.nodeOf = slab.Zeroed(b.nodeOf, len(b.body.Instrs))
 	for at := range writing.In(b.body.Instrs) {
 		in := &b.body.Instrs[at]
 		switch last := len(b.trace.Operands(at)) - 1; in.Op.Like() {
@@ -157,6 +161,14 @@ func (b *Builder) written(t wasm.Type) wasm.Type {
 	return t
 }
 
+// passing holds the instructions whose result can take its type from a field, a block or an operand.
+var passing = wasm.OpsWhere(func(_ wasm.Op, info *wasm.Info) bool {
+	return slices.Contains([]wasm.Op{
+		wasm.OpBrIf, wasm.OpBrOnNull, wasm.OpRefGetDesc,
+		wasm.OpStructExchange, wasm.OpStructCompareExchange, wasm.OpArrayExchange, wasm.OpArrayCompareExchange,
+	}, info.Like)
+})
+
 // value returns the node that gives an operand, if its instruction can be one.
 func (b *Builder) value(operand validate.Value) Value {
 	fixed := Value{b.written(operand.Type), Fixed}
@@ -170,7 +182,7 @@ func (b *Builder) value(operand validate.Value) Value {
 	}
 	in, node := &b.body.Instrs[operand.From], Node{Kind: Source, Instr: operand.From, Static: fixed.Type}
 	if len(b.trace.Results(b.trace.End(node.Instr))) != 1 || in.Op.Opens() && !wasm.Type(in.A).IsRef() { // a type index cannot be narrowed in place
-		return fixed
+		return b.fix(fixed, in)
 	}
 	switch in.Op.Like() {
 	case wasm.OpRefNull:
@@ -188,12 +200,17 @@ func (b *Builder) value(operand validate.Value) Value {
 	}
 	if node.Kind == Source || in.Op == wasm.OpSelect && in.C == 0 {
 		if !b.follows {
-			return fixed
+			return b.fix(fixed, in)
 		}
 		b.follow(&node, in)
 	}
 	value := b.add(node)
 	b.nodeOf[node.Instr] = value.Node + 1
+	return value
+}
+
+func (b *Builder) fix(value Value, from *wasm.Instr) Value {
+	b.summary.Tentative = b.summary.Tentative || passing.Has(from.Op)
 	return value
 }
 

@@ -13,6 +13,22 @@ type Code struct {
 	Summary *Summary
 }
 
+// Parts says what summaries hold. Each part takes time and memory, and few passes read them all.
+type Parts uint8
+
+// The parts.
+const (
+	Basics     Parts = 1 << iota // the traits, and the uses of types that are in no other part
+	Writes                       // with their nodes
+	Refs                         // with their guards
+	Mentions                     // the uses that are Mentioned
+	Subtypings                   // the uses that are Relied or Required
+	AllParts   Parts = 1<<iota - 1
+)
+
+// Has reports whether p includes all of some parts.
+func (p Parts) Has(parts Parts) bool { return p&parts == parts }
+
 // Summary is immutable.
 type Summary struct {
 	Writes []Write
@@ -22,6 +38,7 @@ type Summary struct {
 	Uses   []TypeUse
 	Refs   []Ref
 	Guards []Guard
+	Parts  Parts // that it holds
 	Traits
 }
 
@@ -31,6 +48,7 @@ type Traits struct {
 	OnlyTraps bool   // it is just unreachable
 	JSCalled  bool   // it is annotated as called from JavaScript
 	Lenient   bool   // it is valid only by what Binaryen infers
+	Tentative bool   // a Fixed value may get narrower with the fields or blocks
 	MayTrap   bool   // only of a constant expression
 	Size      uint64 // of a segment
 	End       uint64 // of an active segment; the largest value if its offset is not a plain constant
@@ -64,7 +82,7 @@ type Value struct {
 	Node int32     // Fixed, or a position in Nodes
 }
 
-// Fixed is the node of a value that no change to field types can narrow.
+// Fixed is the node of a value that is taken at its static type.
 const Fixed = -1
 
 // Node is an instruction whose result can be narrower than the type that it has.

@@ -19,20 +19,20 @@ var allocating = wasm.OpsWhere(func(op wasm.Op, _ *wasm.Info) bool { return op.A
 
 func (b *Builder) findRefs() {
 	b.findGuards()
-	b.seen.reset()
+	b.seen.reset(len(b.body.Instrs) / 4)
 	var ref Ref
 	mention := wasm.Mapper(func(space wasm.Space, i wasm.Index) wasm.Index {
 		if space >= wasm.TypeSpace {
 			return i
 		}
 		// A reference to a function keeps less alive than a call does, and a call through a table less than a read.
-		key := uint64(i)<<9 | uint64(space)<<1
+		item := uint64(i)<<9 | uint64(space)<<1
 		if ref.Op == wasm.OpRefFunc || ref.CallsThrough() {
-			key++
+			item++
 		}
-		if _, seen := b.seen.find(key, uint32(ref.Guard), 0); !seen {
+		if _, seen := b.seen.find(key{item, uint64(ref.Guard)}); !seen {
 			ref.Owner = wasm.Owner{Space: space, Index: i}
-			b.summary.Refs = append(b.summary.Refs, ref)
+			b.summary.Refs = slab.Append(b.summary.Refs, ref)
 		}
 		return i
 	})
@@ -41,7 +41,9 @@ func (b *Builder) findRefs() {
 		ref.Op, ref.Origin, ref.Guard = in.Op, in.Origin, b.guards[at]
 		mention.Instr(b.body, in)
 	}
+}
 
+func (b *Builder) findTraits() {
 	b.summary.Idle = !slices.ContainsFunc(b.body.Instrs, func(in wasm.Instr) bool { return in.Op != wasm.OpEnd && in.Op != nop })
 	b.summary.OnlyTraps = len(b.body.Instrs) == 2 && b.body.Instrs[0].Op == wasm.OpUnreachable
 	b.summary.JSCalled = slices.ContainsFunc(b.body.FunctionNotes(), func(note wasm.Note) bool { return note.Kind == wasm.JSCalled })
@@ -68,7 +70,7 @@ func (b *Builder) findGuards() {
 			case def.Kind == wasm.ArrayKind:
 				b.guards[operand.From] = b.guards[at]
 			case n < len(def.Fields) && (in.Op == wasm.OpStructNew || in.Op == wasm.OpStructNewDesc):
-				b.summary.Guards = append(b.summary.Guards, Guard{wasm.Index(in.A), uint32(n), b.guards[at]})
+				b.summary.Guards = slab.Append(b.summary.Guards, Guard{wasm.Index(in.A), uint32(n), b.guards[at]})
 				b.guards[operand.From] = int32(len(b.summary.Guards))
 			}
 		}

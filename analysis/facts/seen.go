@@ -1,47 +1,45 @@
 package facts
 
-import "wattle/analysis/slab"
+import (
+	"math/bits"
 
-// seen remembers the position of each key. Unlike a map, it is emptied at no
-// cost, whatever it once held, and bodies are many and mostly small.
+	"wattle/analysis/slab"
+)
+
+// seen numbers keys in the order in which they come. Unlike a map, it is as
+// small as the body at hand needs, whatever it once held, and so stays in the cache.
 type seen struct {
-	slots []slot
-	round uint32
-	count int
+	slots []int32 // one more than the number of a key
+	keys  []key
 }
 
-type slot struct {
-	key      uint64
-	rest     uint32 // of the key
-	round    uint32
-	position int32
+type key struct{ a, b uint64 }
+
+func (s *seen) reset(room int) {
+	s.slots, s.keys = slab.Zeroed(s.slots, 32<<bits.Len(uint(room/16))), s.keys[:0]
 }
 
-func (s *seen) reset() { s.round, s.count = s.round+1, 0 }
-
-// find returns the position of a key, which becomes the one given if the key is new.
-func (s *seen) find(key uint64, rest uint32, position int) (int, bool) {
-	if 2*s.count >= len(s.slots) {
-		s.grow()
-	}
+// find returns the number of a key, and whether it had one before.
+func (s *seen) find(k key) (int, bool) {
 	const mix = 0x9E3779B97F4A7C15
-	for n := int((key*mix+uint64(rest))*mix>>33) & (len(s.slots) - 1); ; n = (n + 1) & (len(s.slots) - 1) {
-		if at := &s.slots[n]; at.round != s.round {
-			at.key, at.rest, at.round, at.position = key, rest, s.round, int32(position)
-			s.count++
-			return position, false
-		} else if at.key == key && at.rest == rest {
-			return int(at.position), true
+	for at := int((k.a*mix + k.b) * mix >> 33); ; at++ {
+		switch slot := &s.slots[at&(len(s.slots)-1)]; {
+		case *slot == 0:
+			s.keys = slab.Append(s.keys, k)
+			if *slot = int32(len(s.keys)); 2*len(s.keys) > len(s.slots) {
+				s.grow()
+			}
+			return len(s.keys) - 1, false
+		case s.keys[*slot-1] == k:
+			return int(*slot - 1), true
 		}
 	}
 }
 
 func (s *seen) grow() {
-	old := s.slots
-	s.slots, s.count = slab.Table[slot](max(2*len(old), 1<<8)), 0
-	for _, each := range old {
-		if each.round == s.round {
-			s.find(each.key, each.rest, int(each.position))
-		}
+	keys := s.keys
+	s.reset(len(s.slots))
+	for _, k := range keys {
+		s.find(k)
 	}
 }

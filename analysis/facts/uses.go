@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"wattle/analysis/slab"
 	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
 )
@@ -10,11 +11,11 @@ func (b *Builder) use(kind UseKind, in *wasm.Instr, t, other wasm.Type, field ui
 		return
 	}
 	t, other = t.NonNull(), other.NonNull()
-	if n, seen := b.seen.find(uint64(t)<<32|uint64(other), field<<8|uint32(kind), len(b.summary.Uses)); seen {
+	if n, seen := b.seen.find(key{uint64(t)<<32 | uint64(other), uint64(field)<<8 | uint64(kind)}); seen {
 		b.summary.Uses[n].Count++
 		return
 	}
-	b.summary.Uses = append(b.summary.Uses, TypeUse{})
+	b.summary.Uses = slab.Append(b.summary.Uses, TypeUse{})
 	use := &b.summary.Uses[len(b.summary.Uses)-1]
 	use.Kind, use.Op, use.Type, use.Other, use.Field, use.Count, use.Origin = kind, in.Op, t, other, field, 1, in.Origin
 }
@@ -28,10 +29,11 @@ var typed = wasm.OpsWhere(func(op wasm.Op, info *wasm.Info) bool {
 })
 
 func (b *Builder) findUses() {
-	b.seen.reset()
+	b.seen.reset(len(b.body.Instrs) / 4)
+	mentions, subtypings := b.summary.Parts.Has(Mentions), b.summary.Parts.Has(Subtypings)
 	in := &noInstr
 	mention := wasm.Mapper(func(space wasm.Space, i wasm.Index) wasm.Index {
-		if space == wasm.TypeSpace {
+		if space == wasm.TypeSpace && mentions {
 			b.use(Mentioned, in, wasm.RefTo(i), wasm.Void, 0)
 		}
 		return i
@@ -41,10 +43,12 @@ func (b *Builder) findUses() {
 	}
 	for at := range typed.In(b.body.Instrs) {
 		in = &b.body.Instrs[at]
-		if wasm.Indexed.Has(in.Op) {
+		if mentions && wasm.Indexed.Has(in.Op) {
 			mention.Instr(b.body, in)
 		}
-		b.operandUses(at, in)
+		if subtypings {
+			b.operandUses(at, in)
+		}
 		if info := in.Op.Info(); !in.Op.Structural() && info.A != wasm.LocalSpace {
 			b.instructionUses(at, in, info)
 		}
@@ -55,7 +59,7 @@ func (b *Builder) findUses() {
 }
 
 func (b *Builder) subtyping(kind UseKind, in *wasm.Instr, sub, super wasm.Type) {
-	if sub.HasIndex() && sub.Inexact().NonNull() != super.Inexact().NonNull() {
+	if b.summary.Parts.Has(Subtypings) && sub.HasIndex() && sub.Inexact().NonNull() != super.Inexact().NonNull() {
 		b.use(kind, in, sub.Inexact(), super.Inexact(), 0)
 	}
 }

@@ -65,7 +65,7 @@ func (s *Snapshot) check(w *worker, chunk int, f *syntax.Field) *result {
 		}
 		if hasCode {
 			g.header.Lower(&w.body, w.indices, chunk, f)
-			found, summary := w.builder.Check(g.context, codeOwner, &w.body, s.summarizes.Load() && len(problems) == 0 && codeOwner.Space != wasm.DataSpace)
+			found, summary := w.builder.Check(g.context, codeOwner, &w.body, len(problems) == 0 && codeOwner.Space != wasm.DataSpace, s.expected)
 			if problems = append(problems, found...); summary != nil {
 				checked.summary.Store(summary)
 			}
@@ -177,11 +177,15 @@ func (s *Snapshot) Incremental() bool { return s.cleared || s.settled.Load() != 
 // problems before, without waiting for the rest to be checked.
 func (s *Snapshot) EarlyDiagnostics() []Diagnostic { return s.locate(s.flaggedSuspects()) }
 
-// ExpectSummaries has each check from now on make them too, which takes less than doing so afterwards.
-func (s *Snapshot) ExpectSummaries() { s.summarizes.Store(true) }
+// ExpectSummaries has each check make them too, which takes less than doing so afterwards.
+// It must be called before the snapshot is shared.
+func (s *Snapshot) ExpectSummaries(parts facts.Parts) { s.expected = parts }
 
-// Summaries returns the summary of each body, in the order of their owners. The module must be valid.
-func (s *Snapshot) Summaries(ctx context.Context) ([]facts.Code, error) {
+// ExpectedParts returns those that were given to ExpectSummaries.
+func (s *Snapshot) ExpectedParts() facts.Parts { return s.expected }
+
+// Summaries returns at least some parts of the summary of each body, in the order of their owners. The module must be valid.
+func (s *Snapshot) Summaries(ctx context.Context, parts facts.Parts) ([]facts.Code, error) {
 	g, fields := s.bound(), s.Fields()
 	bare := g.context.WithoutPops()
 	code, first := []facts.Code(nil), [wasm.ExportSpace]int{}
@@ -194,9 +198,9 @@ func (s *Snapshot) Summaries(ctx context.Context) ([]facts.Code, error) {
 			return
 		}
 		checked := s.result(chunk)
-		if checked.summary.Load() == nil {
+		if known := checked.summary.Load(); known == nil || !known.Parts.Has(parts) {
 			s.Code(owner, &w.body)
-			checked.summary.Store(w.builder.Summarize(bare, owner, &w.body))
+			checked.summary.Store(w.builder.Summarize(bare, owner, &w.body, parts))
 			s.Work.Summarized.Add(1)
 		}
 		code[first[owner.Space]+int(owner.Index)] = facts.Code{Owner: owner, Summary: checked.summary.Load()}

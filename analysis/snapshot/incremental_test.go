@@ -82,13 +82,13 @@ func TestManyEditsAtOnceEqualFreshOpen(t *testing.T) {
 func TestSummariesMadeWhileCheckingEqualLaterOnes(t *testing.T) {
 	agree := func(t rapid.TB, text string) {
 		early, late := snapshot.Open(text, wasm.Options{}), snapshot.Open(text, wasm.Options{})
-		early.ExpectSummaries()
+		early.ExpectSummaries(facts.AllParts)
 		got, _ := early.Diagnostics(context.Background())
 		want, _ := late.Diagnostics(context.Background())
 		diff := cmp.Diff(want, got)
 		if !snapshot.HasErrors(want) {
-			got, _ := early.Summaries(context.Background())
-			want, _ := late.Summaries(context.Background())
+			got, _ := early.Summaries(context.Background(), facts.AllParts)
+			want, _ := late.Summaries(context.Background(), facts.AllParts)
 			diff += cmp.Diff(want, got, cmp.AllowUnexported(facts.Node{}))
 		}
 		if diff != "" {
@@ -108,7 +108,7 @@ func TestSummariesMadeWhileCheckingEqualLaterOnes(t *testing.T) {
 
 func TestAPassValidatesItsInputOnceAndParsesOnlyWhatItChanged(t *testing.T) {
 	s := snapshot.Open(moduleOfSize(50<<10), wasm.Options{})
-	s.ExpectSummaries()
+	s.ExpectSummaries(facts.AllParts)
 	if _, err := optimizer.New(s).Run(t.Context(), []*optimizer.Pass{optimizer.TypeRefining}, program.Assumptions{ClosedWorld: true}); err != nil {
 		t.Fatal(err)
 	}

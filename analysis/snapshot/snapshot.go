@@ -13,6 +13,7 @@ import (
 
 	"wattle/analysis/bind"
 	"wattle/analysis/document"
+	"wattle/analysis/facts"
 	"wattle/analysis/slab"
 	"wattle/analysis/syntax"
 	"wattle/analysis/validate"
@@ -31,9 +32,9 @@ type Snapshot struct {
 	LastChange document.Change
 
 	generation *generation
-	suspects   []int // the chunks that were edited or had problems, in order
-	cleared    bool  // every other chunk is known to have none
-	summarizes atomic.Bool
+	suspects   []int       // the chunks that were edited or had problems, in order
+	cleared    bool        // every other chunk is known to have none
+	expected   facts.Parts // of summaries
 	settled    atomic.Pointer[[]int]
 	fields     atomic.Pointer[[]*syntax.Field]
 	derived    sync.Map

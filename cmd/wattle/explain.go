@@ -34,7 +34,7 @@ func explainCommand() *cobra.Command {
 		if passes == nil {
 			passes = explained
 		}
-		o.summaries = slices.ContainsFunc(passes, (*optimizer.Pass).HeedsWorld)
+		o.summaries = optimizer.Reads(passes, true)
 		in, err := loadValid(cmd.Context(), args[0], o)
 		if err != nil {
 			return err

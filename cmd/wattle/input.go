@@ -61,8 +61,8 @@ func open(ctx context.Context, path string, o *options) (*input, error) {
 			in.failures = append(in.failures, *failure)
 			return in, nil
 		}
-		if o.summaries {
-			in.binary.ExpectSummaries()
+		if o.summaries != 0 {
+			in.binary.ExpectSummaries(o.summaries)
 		}
 		in.checked, in.failures, err = in.binary.Check(ctx, in.config.Options)
 		return in, err
@@ -72,8 +72,8 @@ func open(ctx context.Context, path string, o *options) (*input, error) {
 		return in.refuse(diag.InvalidEncoding, err), nil
 	}
 	in.text, in.encoding = file.Open(path, text, layers), encoding
-	if in.config = in.text.Config; o.summaries && in.text.Script == nil {
-		in.text.Modules[0].ExpectSummaries()
+	if in.config = in.text.Config; in.text.Script == nil {
+		in.text.Modules[0].ExpectSummaries(o.summaries)
 	}
 	return in, nil
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -26,7 +25,7 @@ func optCommand() *cobra.Command {
 		if *inPlace && args[0] == standardStream {
 			return errWriteNeedsFile
 		}
-		o.summaries = slices.ContainsFunc(r.passes, (*optimizer.Pass).HeedsWorld)
+		o.summaries = optimizer.Reads(r.passes, !r.quiet || isStandard(*output) || isBinaryName(*output))
 		if r.input, err = loadValid(cmd.Context(), args[0], o); err != nil {
 			return err
 		}

@@ -9,13 +9,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"wattle/analysis/config"
+	"wattle/analysis/facts"
 )
 
 // options are the flags that override wattle.toml and a file's comments. Each has its setting's name.
 type options struct {
 	given     []config.Setting
-	summaries bool     // the command will need those of the input
-	folders   sync.Map // to what finds their wattle.toml, once
+	summaries facts.Parts // those that the command will need of the input
+	folders   sync.Map    // to what finds their wattle.toml, once
 }
 
 func newOptions(cmd *cobra.Command, forPasses bool) *options {

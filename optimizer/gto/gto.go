@@ -53,6 +53,9 @@ type use int32
 
 const unused use = 0
 
+// Reads are the parts of the summaries that Analyze needs.
+const Reads = facts.Basics
+
 // Analyze finds the fields that can go, or become immutable.
 func Analyze(_ context.Context, p *program.Program, a program.Assumptions) program.Findings {
 	f := &Findings{Program: p, assumptions: a, plans: make([]plan, len(p.Module.Types)), pins: map[*field]wasm.Site{}}

@@ -38,6 +38,9 @@ type findings struct {
 // test says where values are checked against a type, given the words for that.
 type test func(format, name string) program.Reason
 
+// Reads are the parts of the summaries that Analyze needs.
+const Reads = facts.Basics | program.SignatureUsers
+
 // Analyze finds the types that can be merged.
 func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) program.Findings {
 	n := len(p.Module.Types)

@@ -16,7 +16,10 @@ import (
 	"wattle/optimizer/visibility"
 )
 
-// Types returns the program with its types in the order that takes fewer bytes. It needs summaries.
+// Reads are the parts of the summaries that Types needs.
+const Reads = facts.Basics | facts.Mentions
+
+// Types returns the program with its types in the order that takes fewer bytes.
 func Types(p *program.Program, a program.Assumptions) *program.Program {
 	weights := weigh(p)
 	m, visible := p.Module.CloneTypes(), visibility.Of(p, a.ClosedWorld)

@@ -42,6 +42,9 @@ type Program struct {
 	Changes map[wasm.Owner]*Change
 	// Summaries is nil until Summarized fills it.
 	Summaries []facts.Code
+	Parts     facts.Parts // of the summaries
+	// Settled says that the pass which has made the program would find nothing more in it.
+	Settled bool
 	// Standardized says that what only Binaryen accepts is to go from the whole text,
 	// and Inexact that this includes exact types.
 	Standardized, Inexact bool
@@ -73,7 +76,7 @@ const (
 
 // New returns the program of a valid module.
 func New(checked *validate.Context, uses wasm.Features, source wasm.Code) *Program {
-	return &Program{Context: checked.WithoutPops(), Version: new(Version), Uses: uses, source: source}
+	return &Program{Context: checked.WithoutPops(), Version: new(Version), Uses: uses, Parts: facts.AllParts, source: source}
 }
 
 // Code is the wasm.Code of the program.
@@ -95,7 +98,7 @@ func (p *Program) Body(owner wasm.Owner) *wasm.Body {
 // With returns the program with other declarations, and some bodies replaced.
 func (p *Program) With(m *wasm.Module, changes map[wasm.Owner]*Change) *Program {
 	next := *p
-	if next.Version, next.Summaries = new(Version), nil; m != p.Module {
+	if next.Version, next.Summaries, next.Settled = new(Version), nil, false; m != p.Module {
 		next.Context = p.Context.With(m)
 	}
 	if len(changes) == 0 {
@@ -133,10 +136,10 @@ func (p *Program) Under(profile wasm.Profile) *Program {
 // Worker holds one body, and the memory for working on it.
 type Worker struct {
 	*Program
-	Owner   wasm.Owner
-	Body    wasm.Body
-	Builder facts.Builder
+	Owner wasm.Owner
+	Body  wasm.Body
 
+	builder facts.Builder
 	checker validate.Checker
 	trace   validate.Trace
 	traced  bool
@@ -163,6 +166,14 @@ func (w *Worker) Trace() *validate.Trace {
 	}
 	return &w.trace
 }
+
+// Summarize returns the summary of the body.
+func (w *Worker) Summarize() *facts.Summary {
+	return w.builder.Summarize(w.Context, w.Owner, &w.Body, w.Parts)
+}
+
+// Flows returns the summary of its flows.
+func (w *Worker) Flows() *facts.Summary { return w.builder.Flows(w.Context, w.Owner, &w.Body) }
 
 // Holders lists the items that may have code, or only the one that is named.
 func (p *Program) Holders(only wasm.Owner, spaces ...wasm.Space) []wasm.Owner {

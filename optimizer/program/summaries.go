@@ -39,7 +39,7 @@ func (p *Program) Summarized(ctx context.Context, related *Program) (*Program, e
 			return
 		}
 		if w.Load(p, c.Owner); len(w.Body.Instrs) > 0 || c.Summary != nil {
-			c.Summary = w.Builder.Summarize(w.Context, w.Owner, &w.Body)
+			c.Summary = w.Summarize()
 		}
 	})
 	next := *p
@@ -68,6 +68,9 @@ type difference struct {
 	redefined  []bool // by type; nil if none is
 	signatures bool   // some function type is redefined
 }
+
+// SignatureUsers are the parts that tell which summaries outlive a change to function types. Without them none does.
+const SignatureUsers = facts.Refs | facts.Mentions
 
 // differenceOf reports false if the programs differ in more than bodies and the contents of types.
 func differenceOf(from, to *Program) (d difference, ok bool) {
@@ -102,13 +105,14 @@ func differenceOf(from, to *Program) (d difference, ok bool) {
 		d.redefined[i] = signature || a.Descriptor != b.Descriptor || a.Describes != b.Describes ||
 			!slices.EqualFunc(a.Fields, b.Fields, func(x, y wasm.Field) bool { return x.Type == y.Type })
 	}
-	return d, !d.signatures || to.Proposals&wasm.StackSwitching == 0 // a continuation reaches a signature that code does not name
+	// A continuation reaches a signature that code does not name.
+	return d, !d.signatures || to.Parts.Has(SignatureUsers) && to.Proposals&wasm.StackSwitching == 0
 }
 
 // affects reports whether a summary of the one program may not hold for the other.
 func (d *difference) affects(code facts.Code) bool {
 	switch {
-	case d.from.Changes[code.Owner] != d.to.Changes[code.Owner]:
+	case !code.Summary.Parts.Has(d.to.Parts) || d.from.Changes[code.Owner] != d.to.Changes[code.Owner]:
 		return true
 	case d.redefined == nil:
 		return false

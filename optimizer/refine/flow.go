@@ -25,7 +25,7 @@ func AnalyzeFlows(ctx context.Context, p *program.Program, assumptions program.A
 		owners[n] = code.Owner
 	}
 	deep.Summaries = program.Map(ctx, p, owners, func(w *program.Worker) facts.Code {
-		return facts.Code{Owner: w.Owner, Summary: w.Builder.Flows(w.Context, w.Owner, &w.Body)}
+		return facts.Code{Owner: w.Owner, Summary: w.Flows()}
 	})
 	if ctx.Err() != nil {
 		return plain

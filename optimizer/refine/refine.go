@@ -13,6 +13,7 @@ package refine
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"wattle/analysis/facts"
@@ -30,6 +31,7 @@ type Findings struct {
 	firstNode  []int32   // by body: the cell of its first node
 	cells      []cell    // the slots, then the nodes
 	flows      *arrivals // if the slots were decided by following values through the whole program
+	conclusive bool      // the bounds hold for any narrowing of fields and blocks
 	writes     struct {
 		sync.Once
 		byRoot map[int32][]writeAt
@@ -48,18 +50,26 @@ type slot struct {
 
 const noSlot = -1
 
+// Reads are the parts of the summaries that Analyze needs.
+const Reads = facts.Basics | facts.Writes
+
 // Analyze finds the refined type of every field.
 func Analyze(_ context.Context, p *program.Program, assumptions program.Assumptions) program.Findings {
 	f := &Findings{Program: p, visibility: visibility.Of(p, assumptions.ClosedWorld)}
 	f.laySlots()
-	f.solve(newSolver(f))
+	widened := f.solve(newSolver(f))
+	// In an open world, narrower types may also expose less to the host.
+	f.conclusive = !widened && assumptions.ClosedWorld &&
+		!slices.ContainsFunc(p.Summaries, func(code facts.Code) bool { return code.Summary.Tentative })
 	return f
 }
 
-func (f *Findings) solve(s *solver) {
-	for again := true; again; again = f.widenCopyTargets(s) {
+func (f *Findings) solve(s *solver) (widened bool) {
+	for ; ; widened = true {
 		s.run()
-		f.decide()
+		if f.decide(); !f.widenCopyTargets(s) {
+			return widened
+		}
 	}
 }
 

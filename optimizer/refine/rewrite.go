@@ -22,13 +22,15 @@ func (f *Findings) Rewrite(ctx context.Context) *program.Program {
 		}
 	}
 	var owners []wasm.Owner
+	settles := f.conclusive
 	repairs := map[wasm.Owner][]narrowing{}
 	for n, code := range f.Summaries {
 		if needed := f.repairs(n); len(needed) > 0 {
 			owners, repairs[code.Owner] = append(owners, code.Owner), needed
+			settles = settles && !slices.ContainsFunc(needed, narrowing.endsCode)
 		}
 	}
-	return f.With(repair.Redefine(f.Context, m), f.Program.Rewrite(ctx, owners, func(w *program.Worker) *program.Change {
+	after := f.With(repair.Redefine(f.Context, m), f.Program.Rewrite(ctx, owners, func(w *program.Worker) *program.Change {
 		patch := repair.NewPatch(w)
 		for _, n := range repairs[w.Owner] {
 			switch {
@@ -42,6 +44,8 @@ func (f *Findings) Rewrite(ctx context.Context) *program.Program {
 		}
 		return patch.Change()
 	}))
+	after.Settled = settles
+	return after
 }
 
 // refinedIn returns a field's new type. One that stays keeps the declaration that it names.
@@ -59,6 +63,9 @@ type narrowing struct {
 	code      []wasm.Instr
 	ofOperand bool // the code is for the operand that immediate counts
 }
+
+// endsCode reports whether what follows becomes unreachable, so that its writes no longer count.
+func (n narrowing) endsCode() bool { return slices.Contains(n.code, repair.Unreachable) }
 
 // demand asks that a value validate as a type that is known to hold it.
 type demand struct {

@@ -25,10 +25,15 @@ func KeepDeclared(ctx context.Context, p *program.Program) *program.Program {
 	if slices.Equal(declared, p.Referenced) {
 		return p
 	}
-	lost := slices.DeleteFunc(referenced(wasm.FuncSpace), func(function wasm.Index) bool { return declared[function] || !p.Referenced[function] })
 	next := p.With(p.Module.Fork(), nil)
 	next.Referenced = declared
-	return Declare(next, lost)
+	fine := func(function wasm.Index) bool { return declared[function] || !p.Referenced[function] }
+	for function := range p.Module.Owners(wasm.FuncSpace) {
+		if !fine(function.Index) {
+			return Declare(next, slices.DeleteFunc(referenced(wasm.FuncSpace), fine))
+		}
+	}
+	return next
 }
 
 func referencedIn(body *wasm.Body) (functions []wasm.Index) {

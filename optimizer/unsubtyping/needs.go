@@ -53,6 +53,9 @@ const (
 	DescribedEdges
 )
 
+// Reads are the parts of the summaries that Find needs.
+const Reads = facts.Basics | facts.Subtypings
+
 // Find returns what a module needs.
 func Find(p *program.Program, a program.Assumptions, purpose Purpose) *Needs {
 	n := &Needs{

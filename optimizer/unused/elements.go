@@ -16,6 +16,9 @@ import (
 // function that is referenced but that no call can reach keeps its identity and loses its body.
 type elements struct{ *reach }
 
+// ElementsReads are the parts of the summaries that Elements needs.
+const ElementsReads = facts.Basics | facts.Refs
+
 // Elements finds the items that can go.
 func Elements(_ context.Context, p *program.Program, a program.Assumptions) program.Findings {
 	f := elements{newReach(p, a)}
@@ -106,7 +109,7 @@ func (f elements) Rewrite(ctx context.Context) *program.Program {
 			changed = append(changed, owner)
 		}
 	}
-	return repair.KeepDeclared(ctx, f.With(m, f.Program.Rewrite(ctx, changed, func(w *program.Worker) *program.Change {
+	after := repair.KeepDeclared(ctx, f.With(m, f.Program.Rewrite(ctx, changed, func(w *program.Worker) *program.Change {
 		patch, end := repair.NewPatch(w), int32(len(w.Body.Instrs)-1)
 		if w.Owner.Space == wasm.ElemSpace {
 			f.dropElements(patch)
@@ -118,6 +121,19 @@ func (f elements) Rewrite(ctx context.Context) *program.Program {
 		w.Body.Names = slices.DeleteFunc(w.Body.Names, func(name wasm.Name) bool { return int(name.Index) >= patch.Params() })
 		return patch.Apply()
 	})))
+	after.Settled = f.settles(after)
+	return after
+}
+
+// settles reports whether all that stays is needed for the same reasons afterwards. Only these
+// depend on what goes: what the host can call, and which segment hides the entries of another.
+func (f elements) settles(after *program.Program) bool {
+	for owner, segment := range f.Module.Owners(wasm.ElemSpace) {
+		if segment.Mode == wasm.Active && f.goes(owner) && !f.goes(target(segment)) {
+			return false
+		}
+	}
+	return len(f.jsCalled) == 0 && len(callbackTypes(after)) == len(callbackTypes(f.Program))
 }
 
 // dropElements takes those that name something that goes out of a declarative segment.

@@ -77,7 +77,7 @@ func (r *reach) raise(owner wasm.Owner, to status, by wasm.Site, note string) {
 func newReach(p *program.Program, a program.Assumptions) *reach {
 	r := &reach{
 		Program: p, Assumptions: a, segments: map[wasm.Owner][]wasm.Owner{}, waiting: map[wasm.Type][]wasm.Owner{},
-		called: map[wasm.Type]wasm.Site{}, jsCalled: map[wasm.Owner]bool{}, fields: make([][]field, len(p.Module.Types)),
+		jsCalled: map[wasm.Owner]bool{}, fields: make([][]field, len(p.Module.Types)),
 	}
 	for space := range r.states {
 		n := p.Module.Len(wasm.Space(space))
@@ -132,9 +132,16 @@ func (r *reach) roots() {
 	for _, function := range visibility.JSCalled(r.Program) {
 		r.jsCalled[function] = true
 	}
-	for _, callback := range visibility.Callbacks(r.Program) {
-		r.called[r.Types.Canon(callback.Type.Inexact())] = callback.At
+	r.called = callbackTypes(r.Program)
+}
+
+// callbackTypes returns the heap types that the host calls, each with an import that takes it.
+func callbackTypes(p *program.Program) map[wasm.Type]wasm.Site {
+	called := map[wasm.Type]wasm.Site{}
+	for _, callback := range visibility.Callbacks(p) {
+		called[p.Types.Canon(callback.Type.Inexact())] = callback.At
 	}
+	return called
 }
 
 func capacity(space wasm.Space, storage *wasm.Item) uint64 {

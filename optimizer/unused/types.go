@@ -23,6 +23,9 @@ type types struct {
 	after      *wasm.Module
 }
 
+// TypesReads are the parts of the summaries that Types needs.
+const TypesReads = facts.Basics | facts.Mentions
+
 // Types finds the types that can go.
 func Types(_ context.Context, p *program.Program, a program.Assumptions) program.Findings {
 	n := len(p.Module.Types)
@@ -77,14 +80,15 @@ func (f *types) completeGroups(reach func(wasm.Index)) {
 
 // remove takes the unused types away. A group that would then need a brand joins the next, or else keeps one of its own types.
 func (f *types) remove() {
+	f.after = f.Module
 	var joined []int
-	for {
+	for again := slices.ContainsFunc(slices.Concat(f.Module.Groups...), f.goes); again; {
 		m := f.Module.CloneTypes()
 		for i := range m.Types {
 			m.Types[i].Removed = !f.used[f.Module.Declaration(wasm.Index(i))] && m.Types[i].Kind != wasm.TupleKind
 		}
 		f.after = repair.Redefine(f.Context, m, joined...)
-		again := false
+		again = false
 		for _, group := range f.after.Groups {
 			if len(group) == 0 || int(group[len(group)-1]) < len(f.used) {
 				continue
@@ -94,9 +98,6 @@ func (f *types) remove() {
 			} else {
 				again = f.keepAsBrand(group[0]) || again
 			}
-		}
-		if !again {
-			return
 		}
 	}
 }

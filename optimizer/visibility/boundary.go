@@ -97,10 +97,7 @@ func isFunction(p *program.Program, t wasm.Type) bool {
 // JSCalled lists the functions that JavaScript calls though they are not exported: those
 // annotated so, and, if the module imports configureAll, those in the array that it may be given.
 func JSCalled(p *program.Program) (functions []wasm.Owner) {
-	configures := slices.ContainsFunc(p.Module.Imports, func(owner wasm.Owner) bool {
-		from := p.Module.Item(owner.Space, owner.Index).Import
-		return from.Module == "wasm:js-prototypes" && from.Name == "configureAll"
-	})
+	configures := importsConfigureAll(p.Module)
 	fromAnywhere := configures && computesFunctionArray(p)
 	for _, code := range p.Summaries {
 		if code.Summary.JSCalled {
@@ -115,6 +112,13 @@ func JSCalled(p *program.Program) (functions []wasm.Owner) {
 		}
 	}
 	return functions
+}
+
+func importsConfigureAll(m *wasm.Module) bool {
+	return slices.ContainsFunc(m.Imports, func(owner wasm.Owner) bool {
+		from := m.Item(owner.Space, owner.Index).Import
+		return from.Module == "wasm:js-prototypes" && from.Name == "configureAll"
+	})
 }
 
 func isPassiveSegment(p *program.Program, owner wasm.Owner) bool {

@@ -44,6 +44,9 @@ const (
 // Public reports whether a host can observe type i.
 func (v *Visibility) Public(i wasm.Index) bool { return v.public[v.program.Types.Canonical(i)] != nil }
 
+// ReadsAllParts reports whether it takes more than the basics of the summaries to tell what a module's host sees.
+func ReadsAllParts(m *wasm.Module) bool { return importsConfigureAll(m) || importsOpenType(m) }
+
 // Of finds the public types of p.
 func Of(p *program.Program, closedWorld bool) *Visibility {
 	v := &Visibility{p, make([]*cause, len(p.Module.Types))}
@@ -89,11 +92,15 @@ func roots(p *program.Program) (causes []*cause) {
 	return causes
 }
 
+func importsOpenType(m *wasm.Module) bool {
+	return slices.ContainsFunc(m.Imports, func(owner wasm.Owner) bool {
+		return owner.Space == wasm.FuncSpace && m.Types[m.Item(owner.Space, owner.Index).Sig].Open
+	})
+}
+
 // importedSubtypes lists the subtypes that an imported function may really have, if a reference to it lets a cast see that.
 func importedSubtypes(p *program.Program) (causes []*cause) {
-	if !slices.ContainsFunc(p.Module.Imports, func(owner wasm.Owner) bool {
-		return owner.Space == wasm.FuncSpace && p.Module.Types[p.Module.Item(owner.Space, owner.Index).Sig].Open
-	}) {
+	if !importsOpenType(p.Module) {
 		return nil
 	}
 	under := map[wasm.Index]*cause{} // by canonical type
