@@ -7,6 +7,7 @@ import (
 
 	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
+	"wattle/optimizer/program"
 )
 
 // labelled is an instruction, and the label that it declares if it opens a block.
@@ -20,13 +21,12 @@ type assembly struct {
 	*folder
 	before  map[int32][]labelled
 	deleted []bool
-	heirs   map[uint32]uint32
 	labels  uint32 // the last one that was given out
 }
 
-// apply assembles the body with some folds made, and returns the heirs of what they remove.
-func (f *folder) apply(folds []fold) map[uint32]uint32 {
-	a := assembly{f, map[int32][]labelled{}, make([]bool, len(f.code)), map[uint32]uint32{}, uint32(len(f.code))}
+// apply assembles the body with some folds made.
+func (f *folder) apply(folds []fold) {
+	a := assembly{f, map[int32][]labelled{}, make([]bool, len(f.code)), uint32(len(f.code))}
 	// Inner joins go first: their copies stand before whatever an outer one puts at the same place.
 	slices.SortStableFunc(folds, func(x, y fold) int { return cmp.Compare(x.end, y.end) })
 	for rest := folds; len(rest) > 0; {
@@ -42,7 +42,6 @@ func (f *folder) apply(folds []fold) map[uint32]uint32 {
 		rest = rest[n:]
 	}
 	a.assemble()
-	return a.heirs
 }
 
 // oneCopy removes the tails of a fold, and returns the code that stands for them all.
@@ -55,7 +54,7 @@ func (a *assembly) oneCopy(fold fold) (code []labelled) {
 	for n, t := range fold.tails {
 		for at := t.cut; at < t.end; at++ {
 			if a.deleted[at] = true; n > 0 && a.code[at].Origin.Start != 0 {
-				a.heirs[a.code[at].Origin.Start] = code[at-t.cut].Origin.Start
+				a.heirs = append(a.heirs, program.Bequest{From: a.code[at].Origin.Start, To: code[at-t.cut].Origin.Start})
 			}
 		}
 	}
@@ -90,7 +89,7 @@ func (a *assembly) between(first, end int32) (items []int32) {
 
 func (a *assembly) dissolve(at int32) {
 	if a.deleted[at] = true; a.code[at].Origin.Start != 0 {
-		a.heirs[a.code[at].Origin.Start] = 0
+		a.heirs = append(a.heirs, program.Bequest{From: a.code[at].Origin.Start})
 	}
 }
 

@@ -30,6 +30,7 @@ type folder struct {
 	exits   []*tail  // that do not return
 
 	obstacles []program.Finding
+	heirs     []program.Bequest // of all rounds
 	round     int
 	name      string // of the function, once a finding has needed it
 	scratch

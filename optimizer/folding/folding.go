@@ -11,7 +11,7 @@ package folding
 
 import (
 	"context"
-	"maps"
+	"slices"
 	"sync"
 
 	"wattle/analysis/diag"
@@ -36,13 +36,13 @@ func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) pro
 		f := folders.Get().(*folder)
 		defer folders.Put(f)
 		f.name, f.offsets = "", f.sizer.Offsets(f.offsets, &w.Body)
-		var heirs map[uint32]uint32
+		f.heirs = f.heirs[:0]
 		work := 0
-		for f.round = 0; work < mostWork && ctx.Err() == nil && f.foldOnce(w, report, &heirs); f.round++ {
+		for f.round = 0; work < mostWork && ctx.Err() == nil && f.foldOnce(w, report); f.round++ {
 			work += len(w.Body.Instrs)
 		}
-		if heirs != nil {
-			report.Change = &program.Change{Body: new(wasm.Body), Heirs: heirs}
+		if f.round > 0 {
+			report.Change = &program.Change{Body: new(wasm.Body), Heirs: slices.Clone(f.heirs)}
 			report.Change.Set(&w.Body)
 		}
 	})
@@ -51,7 +51,7 @@ func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) pro
 var openers = wasm.OpsWhere(func(op wasm.Op, _ *wasm.Info) bool { return op.Opens() })
 
 // foldOnce makes a round of folds in the worker's body, and reports whether there were any.
-func (f *folder) foldOnce(w *program.Worker, report *program.Report, heirs *map[uint32]uint32) bool {
+func (f *folder) foldOnce(w *program.Worker, report *program.Report) bool {
 	f.read(w)
 	folds := f.find()
 	for _, obstacle := range f.obstacles {
@@ -60,17 +60,14 @@ func (f *folder) foldOnce(w *program.Worker, report *program.Report, heirs *map[
 	if len(folds) == 0 {
 		return false
 	}
-	size, bequests := f.offsets[len(f.code)], f.apply(folds)
+	size, heirs := f.offsets[len(f.code)], len(f.heirs)
+	f.apply(folds)
 	if f.offsets = f.sizer.Offsets(f.offsets, &f.assembled); f.offsets[len(f.offsets)-1] >= size { // a deeper label can take another byte
+		f.heirs = f.heirs[:heirs]
 		return false
 	}
 	for _, fold := range folds {
 		report.Found(f.describe(fold), len(fold.tails))
-	}
-	if *heirs == nil {
-		*heirs = bequests
-	} else {
-		maps.Copy(*heirs, bequests)
 	}
 	w.Replace(&f.assembled)
 	return true

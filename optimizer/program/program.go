@@ -4,6 +4,7 @@ package program
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"wattle/analysis/facts"
 	"wattle/analysis/parallel"
@@ -59,10 +60,12 @@ type Version struct{ _ byte }
 type Change struct {
 	*wasm.Body
 	Layout Layout
-	// Heirs gives, by the start of its origin, the instruction that does the work of one that is
-	// gone, and so takes its comments. Zero leaves those where they are.
-	Heirs map[uint32]uint32
+	Heirs  []Bequest // of two from one instruction, the later holds
 }
+
+// Bequest names an instruction that is gone, and the one that does its work and so takes its comments,
+// by the starts of their origins. A To of zero leaves the comments where they are.
+type Bequest struct{ From, To uint32 }
 
 // Layout says how a changed body is written.
 type Layout uint8
@@ -108,13 +111,7 @@ func (p *Program) With(m *wasm.Module, changes map[wasm.Owner]*Change) *Program 
 	maps.Copy(next.Changes, p.Changes)
 	for owner, change := range changes {
 		if earlier := p.Changes[owner]; earlier != nil {
-			heirs := earlier.Heirs
-			if len(change.Heirs) > 0 {
-				heirs = map[uint32]uint32{}
-				maps.Copy(heirs, earlier.Heirs)
-				maps.Copy(heirs, change.Heirs)
-			}
-			if change = (&Change{change.Body, change.Layout, heirs}); change.Layout == AsWritten {
+			if change = (&Change{change.Body, change.Layout, slices.Concat(earlier.Heirs, change.Heirs)}); change.Layout == AsWritten {
 				change.Layout = earlier.Layout
 			}
 		}

@@ -4,10 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"wattle/analysis/document"
 	"wattle/analysis/printer"
 	"wattle/analysis/slab"
 	"wattle/analysis/spell"
 	"wattle/analysis/syntax"
+	"wattle/analysis/validate"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
 )
@@ -16,36 +18,54 @@ import (
 type coder struct {
 	*renderer
 	*source
+	*fates
+	owner         wasm.Owner
 	change        *program.Change
 	margin, level string
-	moved         map[int]bool
 	carried       map[int][]remark // by the written instruction that takes them to another place
+	loaded        bool             // into the worker
 }
 
 func (r *renderer) code(owner wasm.Owner, change *program.Change) {
+	chunk := r.chunkOf(owner)
 	r.snapshot.WrittenInto(owner, &r.original)
-	r.written.read(r.chunkOf(owner), &r.original)
-	c := coder{renderer: r, source: &r.written, change: change}
-	c.margin, c.level = c.margins()
-	r.worker.Load(r.program, owner)
-	r.worker.Replace(change.Body)
-	c.locals(owner)
+	c := coder{renderer: r, source: &r.source, fates: &r.fates, owner: owner, change: change}
+	c.compare(&r.original, len(chunk.Text), change)
+	edits, erased, shifts := len(r.edits[chunk.Index]), len(r.erased), len(r.shifts)
 	if change.Layout == program.AsWritten {
-		edits, erased := len(r.edits[c.Chunk.Index]), len(r.erased)
-		if c.inPlace() {
+		if c.start(chunk, c.fates); c.inPlace() {
 			return
 		}
-		r.edits[c.Chunk.Index], r.erased = r.edits[c.Chunk.Index][:edits], r.erased[:erased]
+		r.edits[chunk.Index], r.erased, r.shifts = r.edits[chunk.Index][:edits], r.erased[:erased], r.shifts[:shifts]
 	}
-	c.relayout(change.Layout == program.Folded || change.Layout == program.AsWritten && c.instrs[0].folded, r.program.ProfileOf(owner) == wasm.Poppy)
+	c.start(chunk, nil)
+	c.relayout(change.Layout == program.Folded || change.Layout == program.AsWritten && c.at(0).folded, r.program.ProfileOf(owner) == wasm.Poppy)
 }
 
-func (c *coder) locals(owner wasm.Owner) {
+// start reads the text, all of it if f is nil, and edits the locals.
+func (c *coder) start(chunk document.Chunk, f *fates) {
+	c.read(chunk, &c.original, f)
+	c.margin, c.level = c.margins()
+	c.carried = map[int][]remark{}
+	c.locals()
+}
+
+// trace returns that of the new body, which only folded text needs.
+func (c *coder) trace() *validate.Trace {
+	if !c.loaded {
+		c.worker.Load(c.program, c.owner)
+		c.worker.Replace(c.change.Body)
+		c.loaded = true
+	}
+	return c.worker.Trace()
+}
+
+func (c *coder) locals() {
 	old, locals := c.body.Locals, c.change.Locals
 	if slices.Equal(old, locals) {
 		return
 	}
-	params := len(c.before.Types[c.before.Item(owner.Space, owner.Index).Sig].Params)
+	params := len(c.before.Types[c.before.Item(c.owner.Space, c.owner.Index).Sig].Params)
 	if len(locals) == 0 {
 		c.eraseLocals()
 		return
@@ -58,7 +78,7 @@ func (c *coder) locals(owner wasm.Owner) {
 	}
 	separator, pos := " ", c.gap(c.first).Start
 	if c.startsLine(c.first) || c.change.Layout != program.AsWritten {
-		separator, pos = c.newline+c.margin, uint32(syntax.AfterComments(c.Text, int(pos), c.tokens[c.first].Start))
+		separator, pos = c.newline+c.margin, uint32(syntax.AfterComments(c.Text, int(pos), int(c.tokens[c.first].Start)))
 	}
 	for n := len(old); n < len(locals); n++ {
 		c.editor.place(c.Chunk, pos, separator+spell.Clause("local", spell.Naming(c.change.LocalName(wasm.Index(params+n)), ""), c.Names.Type(locals[n])))
@@ -68,72 +88,39 @@ func (c *coder) locals(owner wasm.Owner) {
 func (c *coder) eraseLocals() {
 	for t, token := range c.tokens[:c.first] {
 		if token.Kind == syntax.Open && c.word(t) == "local" {
-			c.eraseLine(c.Chunk, wasm.Span{Start: uint32(token.Start), End: uint32(c.tokens[token.partner].End)})
+			c.eraseLine(c.Chunk, wasm.Span{Start: token.Start, End: c.tokens[token.partner].End})
 		}
 	}
-}
-
-// same reports whether an instruction has the immediates that it is written with.
-func (c *coder) same(written int, in *wasm.Instr) bool {
-	return c.body.Same(&c.body.Instrs[written], c.change.Body, in)
 }
 
 // spell finds the text of each instruction that is written anew, or of all.
 func (c *coder) spell(all bool) {
 	c.speller.Start(c.Symbols, c.change.Body)
-	c.heads = slab.Zeroed(c.heads, len(c.change.Instrs))
-	c.oldTargets.read(c.body)
-	c.newTargets.read(c.change.Body)
-	for n := range c.change.Instrs {
+	spelled, heads := c.spelled[:0], append(slab.Emptied(c.heads, len(c.same)+1), 0)
+	for n, same := range c.same {
 		in := &c.change.Instrs[n]
-		i := int(c.origins[n])
-		same := i != none && c.same(i, in) && (!wasm.Controlling.Has(in.Op) || slices.Equal(c.oldTargets.of(i), c.newTargets.of(n)))
 		switch rewritten := all || in.Origin.Empty(); {
 		case same && !rewritten:
-			c.speller.Skip(in)
+			if in.Op.Structural() {
+				c.speller.Skip(in)
+			}
 		case same && !in.Op.Closes() && (!in.Op.Continues() || in.Op == wasm.OpCatch) && c.canCopy(in):
 			c.speller.Skip(in)
-			c.heads[n] = c.headSpan(i).In(c.Text)
+			spelled = append(spelled, c.headSpan(int(c.origins[n])).In(c.Text)...)
 		default:
-			c.spelled = c.speller.Append(c.spelled[:0], in)
-			c.heads[n] = string(c.spelled)
+			spelled = c.speller.Append(spelled, in)
 		}
+		heads = append(heads, int32(len(spelled)))
 	}
+	c.spelled, c.heads = spelled, heads
 }
+
+// head returns the text that spell has found for a new instruction.
+func (c *coder) head(n int) string { return string(c.spelled[c.heads[n]:c.heads[n+1]]) }
 
 // canCopy reports whether no edit to references or flaws can lie in an instruction's text.
 func (c *coder) canCopy(in *wasm.Instr) bool {
 	return len(c.Flaws) == 0 && (in.Op.Info().Form < wasm.IndicesForm || !c.renumbered && !c.program.Inexact)
-}
-
-// heir returns the written instruction that does the work of one now. It is none if the comments are to stay, or nothing does.
-func (c *coder) heir(i int) (heir int, bequeathed bool) {
-	for start, ok := c.change.Heirs[c.body.Instrs[i].Origin.Start]; ok && !c.stays[i] && !c.moved[i]; start, ok = c.change.Heirs[start] {
-		if i, ok = c.startingAt(start, c.body.Instrs[i].Op); !ok {
-			return none, true
-		}
-		bequeathed = true
-	}
-	if !c.stays[i] && !c.moved[i] {
-		return none, bequeathed
-	}
-	return i, bequeathed
-}
-
-func (c *coder) classify() {
-	c.stays, c.origins, c.moved, c.carried = slab.Zeroed(c.stays, len(c.instrs)), slab.Emptied(c.origins, len(c.change.Instrs)), map[int]bool{}, map[int][]remark{}
-	i := none
-	for n := range c.change.Instrs {
-		in := &c.change.Instrs[n]
-		switch i = c.find(in, i+1); {
-		case i == none:
-		case in.Origin.Empty():
-			c.moved[i] = true
-		default:
-			c.stays[i] = true
-		}
-		c.origins = append(c.origins, int32(i))
-	}
 }
 
 // list puts new instructions in the listing, with the remarks that they carry.
@@ -141,7 +128,7 @@ func (c *coder) list(first, end int) {
 	c.listing.Reset()
 	for n := first; n < end; n++ {
 		in := c.change.Instrs[n]
-		c.listing.Add(in, c.heads[n])
+		c.listing.Add(in, c.head(n))
 		i := int(c.origins[n])
 		for _, r := range c.carried[i] {
 			switch text, remarks := r.In(c.Text), c.listing.RemarksOf(n-first); {
@@ -149,7 +136,7 @@ func (c *coder) list(first, end int) {
 				remarks.Prefix += text + " "
 			case r.leads:
 				remarks.Lead = append(remarks.Lead, text)
-			case r.place == inHead && strings.Contains(c.heads[n], text):
+			case r.place == inHead && strings.Contains(c.head(n), text):
 			case r.place >= after && !strings.Contains(remarks.After, ";;"):
 				remarks.After += " " + text
 			default:
@@ -162,10 +149,9 @@ func (c *coder) list(first, end int) {
 
 // relayout writes the whole body anew. It keeps every comment.
 func (c *coder) relayout(folded, poppy bool) {
-	c.classify()
 	c.spell(true)
 	last := len(c.tokens) - 2 // the token before the field's parenthesis
-	span := wasm.Span{Start: uint32(c.tokens[c.first].Start), End: uint32(c.tokens[max(last, c.first-1)].End)}
+	span := wasm.Span{Start: c.tokens[c.first].Start, End: c.tokens[max(last, c.first-1)].End}
 	var unplaced []remark
 	for _, r := range c.remarks(nil) {
 		r = c.anchored(r, folded && !poppy)
@@ -189,7 +175,7 @@ func (c *coder) relayout(folded, poppy bool) {
 	if poppy {
 		arity = c.popsOnly()
 	} else if folded {
-		arity = printer.Traced(c.worker.Trace(), 0)
+		arity = printer.Traced(c.trace(), 0)
 	}
 	c.list(0, len(c.change.Instrs)-1)
 	c.listing.Margin, c.listing.Level = c.newline+c.margin, c.level
@@ -222,7 +208,7 @@ func (c *coder) anchored(r remark, folded bool) remark {
 		user = int(c.tokens[next.parent].owner)
 	}
 	isOperand := user != none && !c.body.Instrs[user].Op.Structural()
-	if owner != none && c.instrs[owner].head == r.next && (c.isLocation(r) || folded && isOperand) {
+	if owner != none && c.at(owner).head == r.next && (c.isLocation(r) || folded && isOperand) {
 		r.instr = owner
 	} else {
 		r.leads = true
@@ -232,11 +218,11 @@ func (c *coder) anchored(r remark, folded bool) remark {
 
 // survivor returns the written instruction that takes a remark: its own, its heir, the one that a pop was for, or the next.
 func (c *coder) survivor(r remark) int {
-	if heir, _ := c.heir(r.instr); heir != none && heir < len(c.instrs)-1 {
+	if heir, _ := c.heir(r.instr); heir != none && heir < len(c.body.Instrs)-1 {
 		return heir
 	}
-	for i := r.instr; i < len(c.instrs)-1; i++ {
-		if c.stays[i] || c.moved[i] {
+	for i := r.instr; i < len(c.body.Instrs)-1; i++ {
+		if c.survives(i) {
 			return i
 		}
 	}

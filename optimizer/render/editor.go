@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"wattle/analysis/document"
+	"wattle/analysis/slab"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
 )
@@ -17,7 +18,13 @@ type editor struct {
 	newline string
 	edits   map[int][]edit // by chunk
 	erased  []document.Range
+	shifts  []shift
 	document.Cursor
+
+	// Memory for finishing.
+	widened            []edit
+	merged, reindented []document.Edit
+	lines              []byte
 }
 
 type edit struct {
@@ -155,22 +162,18 @@ func (e *editor) cut(chunk document.Chunk, spans ...wasm.Span) []string {
 
 // finish returns all the edits.
 func (e *editor) finish() []document.Edit {
-	count := 0
-	for _, list := range e.edits {
-		count += len(list)
-	}
-	all := make([]edit, 0, count)
+	var all []edit
 	for _, chunk := range slices.Sorted(maps.Keys(e.edits)) {
 		all = append(all, e.edits[chunk]...)
 	}
 	return e.merge(all, e.erasures())
 }
 
-// merge returns edits in order, without those that change nothing or lie inside another.
+// merge returns edits in order, without those that change nothing or lie inside another. They hold until the next call.
 func (e *editor) merge(all, erasures []edit) []document.Edit {
 	sortEdits(all)
 	sortEdits(erasures)
-	edits, done := make([]document.Edit, 0, len(all)+len(erasures)), 0
+	edits, done := slab.Emptied(e.merged, len(all)+len(erasures)), 0
 	for len(all)+len(erasures) > 0 {
 		from := &all
 		if len(all) == 0 || len(erasures) > 0 && inOrder(erasures[0], all[0]) <= 0 {
@@ -189,6 +192,7 @@ func (e *editor) merge(all, erasures []edit) []document.Edit {
 			edits = append(edits, each.Edit)
 		}
 	}
+	e.merged, edits = edits, e.reindent(edits)
 	e.doc.Separate(edits)
 	return e.joinAdjacent(edits)
 }
@@ -239,8 +243,8 @@ const blanks = " \t\r\n"
 
 // erasures joins the erased ranges that only space separates, and takes from each the space that would be left over.
 func (e *editor) erasures() []edit {
-	edits := make([]edit, 0, len(e.erased))
-	slices.SortFunc(e.erased, func(a, b document.Range) int { return cmp.Compare(a.Start, b.Start) })
+	edits := slab.Emptied(e.widened, len(e.erased))
+	sortRanges(e.erased)
 	for rest := e.erased; len(rest) > 0; {
 		r := rest[0]
 		for rest = rest[1:]; len(rest) > 0 && rest[0].Start <= e.skipBlanks(r.End, 1); rest = rest[1:] {
@@ -265,7 +269,12 @@ func (e *editor) erasures() []edit {
 		}
 		edits = append(edits, edit{Edit: document.Edit{Range: r}})
 	}
+	e.widened = edits
 	return edits
+}
+
+func sortRanges(ranges []document.Range) {
+	slices.SortFunc(ranges, func(a, b document.Range) int { return a.Start - b.Start })
 }
 
 func hasBreak(text string) bool { return syntax.LineEnd(text, 0) < len(text) }

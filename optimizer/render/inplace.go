@@ -30,9 +30,8 @@ type newBlock struct {
 
 // inPlace reports false if a new block cannot be written around the text as it is folded.
 func (c *coder) inPlace() bool {
-	c.classify()
 	c.spell(false)
-	c.gone, c.shift = slab.Zeroed(c.gone, len(c.tokens)), slab.Zeroed(c.shift, len(c.tokens)+1)
+	c.gone = slab.Zeroed(c.gone, len(c.tokens))
 	p := inPlacer{coder: c}
 	p.eraseGone()
 	previous, first := none, 0
@@ -45,12 +44,16 @@ func (c *coder) inPlace() bool {
 			return false
 		}
 		previous = int(c.origins[n])
-		if first = n + 1; c.heads[n] != "" {
-			c.replace(c.Chunk, c.headSpan(previous), c.heads[n])
+		if first = n + 1; !c.same[n] {
+			c.replace(c.Chunk, c.headSpan(previous), c.head(n))
 		}
 	}
-	p.reindent()
 	return true
+}
+
+// shiftAfter moves the lines after a token in or out.
+func (p *inPlacer) shiftAfter(t, levels int) {
+	p.shifts = append(p.shifts, shift{p.Offset + int(p.tokens[t].End), levels, p.level})
 }
 
 // eraseGone removes the instructions that go or move, with the comments that sit among them or move with them.
@@ -63,10 +66,10 @@ func (p *inPlacer) eraseGone() {
 		if p.gone[t] = token.owner != none && !p.stays[token.owner]; !p.gone[t] {
 			continue
 		}
-		p.erase(p.Chunk, token.Span())
+		p.erase(p.Chunk, token.Span)
 		if token.Kind == syntax.Open && p.startsLine(t) { // what stays inside moves out
-			p.shift[t+1]--
-			p.shift[token.partner]++
+			p.shiftAfter(t, -1)
+			p.shiftAfter(int(token.partner)-1, 1)
 		}
 	}
 	for _, r := range p.remarks(p.stays) {
@@ -74,7 +77,7 @@ func (p *inPlacer) eraseGone() {
 		case p.stays[r.instr] || r.place == blankAbove:
 		case r.place == alias:
 			p.erase(p.Chunk, r.Span)
-		case p.moved[heir] && (heir == r.instr || r.place != prefix):
+		case heir != none && p.moved[heir] && (heir == r.instr || r.place != prefix):
 			p.carried[heir] = append(p.carried[heir], p.anchored(r, true))
 			p.erase(p.Chunk, r.Span)
 		case r.place == prefix || !bequeathed && p.sitsInGone(r):
@@ -117,13 +120,13 @@ type spot struct {
 func (p *inPlacer) spotAfter(previous int) spot {
 	s, model := spot{token: p.first - 1}, p.first
 	if previous != none {
-		s.token, model = p.instrs[previous].runs, p.extent(previous)
+		s.token, model = p.at(previous).runs, p.extent(previous)
 		if op := p.body.Instrs[previous].Op; op.Opens() || op.Continues() {
 			model = s.token + 1
 		}
 	}
-	s.folded = p.tokens[model].Kind == syntax.Open || p.tokens[model].Kind == syntax.Close && (previous == none || p.instrs[previous].folded)
-	if owner := p.tokens[p.context(s.token)].owner; owner != none && p.instrs[owner].runs > s.token {
+	s.folded = p.tokens[model].Kind == syntax.Open || p.tokens[model].Kind == syntax.Close && (previous == none || p.at(previous).folded)
+	if owner := p.tokens[p.context(s.token)].owner; owner != none && p.at(int(owner)).runs > s.token {
 		s.folded = true // among operands
 	}
 	for !p.startsLine(model) && p.tokens[model].parent != none && p.gone[p.tokens[model].parent] { // it takes the place of what was around it
@@ -131,18 +134,23 @@ func (p *inPlacer) spotAfter(previous int) spot {
 	}
 	if p.startsLine(model) {
 		s.margin = p.newline + p.shifted(model, -len(p.blocks))
-		if op := p.word(model); p.tokens[model].Kind == syntax.Close || model > s.token && (op == "end" || op == "else" || strings.HasPrefix(op, "catch")) {
+		if p.tokens[model].Kind == syntax.Close || model > s.token && p.endsArm(model) {
 			s.margin += p.level
 		}
 	}
 	return s
 }
 
+func (p *inPlacer) endsArm(t int) bool {
+	owner := p.tokens[t].owner
+	return owner != none && (p.body.Instrs[owner].Op.Closes() || p.body.Instrs[owner].Op.Continues())
+}
+
 // spotInElement returns the start of a segment's expression, given its first instruction that stays.
 // An expression with no (item ...) around it must remain one folded instruction.
 func (p *inPlacer) spotInElement(n int) spot {
-	next := p.instrs[p.origins[n]]
-	if next.folded && len(p.worker.Trace().Operands(int32(n))) > 0 {
+	next := p.at(int(p.origins[n]))
+	if next.folded && len(p.trace().Operands(int32(n))) > 0 {
 		return spot{token: next.headEnd - 1, folded: true}
 	}
 	s := spot{token: next.head - 1, folded: next.folded}
@@ -163,15 +171,13 @@ func (p *inPlacer) shifted(t, more int) string {
 		}
 	}
 	indent := p.indentOf(t)
-	return indent[:max(len(indent)+min(levels, 0)*len(p.level), 0)] + p.levels(max(levels, 0))
+	return indent[:max(len(indent)+min(levels, 0)*len(p.level), 0)] + indented(p.level, levels)
 }
-
-func (p *inPlacer) levels(n int) string { return strings.Repeat(p.level, min(n, printer.MaxIndent)) }
 
 // insertRun writes new instructions after a written one.
 func (p *inPlacer) insertRun(previous, first, end int) bool {
 	s, instrs := p.spotAfter(previous), p.change.Instrs
-	if p.worker.Owner.Space == wasm.ElemSpace && (first == 0 || instrs[first-1].Op == wasm.OpEnd) && instrs[end].Op != wasm.OpEnd {
+	if p.owner.Space == wasm.ElemSpace && (first == 0 || instrs[first-1].Op == wasm.OpEnd) && instrs[end].Op != wasm.OpEnd {
 		s, previous = p.spotInElement(end), none
 	}
 	pos := p.endOf(s.token)
@@ -183,7 +189,7 @@ func (p *inPlacer) insertRun(previous, first, end int) bool {
 	trailing := ""
 	flush := func() {
 		if len(text) > 0 && hasBreak(string(text[:1])) {
-			pos = uint32(syntax.AfterComments(p.Text, int(pos), p.tokens[s.token+1].Start))
+			pos = uint32(syntax.AfterComments(p.Text, int(pos), int(p.tokens[s.token+1].Start)))
 		}
 		if !p.breaksAfter(s.token, pos) {
 			trailing = p.endLine(trailing, pos)
@@ -194,14 +200,14 @@ func (p *inPlacer) insertRun(previous, first, end int) bool {
 	for first < end {
 		p.listing.Margin, p.listing.Level = " ", ""
 		if s.margin != "" {
-			p.listing.Margin, p.listing.Level = s.margin+p.levels(len(p.blocks)), p.level
+			p.listing.Margin, p.listing.Level = s.margin+indented(p.level, len(p.blocks)), p.level
 		}
 		whole := balanced(instrs[first:end])
 		switch in := instrs[first]; {
 		case whole > 0:
 			var arity printer.Arity
 			if s.folded {
-				arity = printer.Traced(p.worker.Trace(), first)
+				arity = printer.Traced(p.trace(), first)
 			}
 			p.list(first, first+whole)
 			text, trailing = p.listing.Append(append(text, trailing...), arity)
@@ -209,9 +215,9 @@ func (p *inPlacer) insertRun(previous, first, end int) bool {
 			if text = append(text, trailing+p.listing.Margin...); s.folded {
 				text = append(text, '(')
 			}
-			text = append(text, p.heads[first]...)
+			text = append(text, p.head(first)...)
 			p.blocks, trailing = append(p.blocks, newBlock{p.context(s.token), s.folded}), ""
-			p.shift[s.token+1]++
+			p.shiftAfter(s.token, 1)
 		case p.blocks[len(p.blocks)-1].context != p.context(s.token):
 			return false
 		default:
@@ -221,7 +227,7 @@ func (p *inPlacer) insertRun(previous, first, end int) bool {
 				flush()
 			}
 			p.blocks = p.blocks[:len(p.blocks)-1]
-			p.shift[s.token+1]--
+			p.shiftAfter(s.token, -1)
 		}
 		first += max(whole, 1)
 	}
@@ -239,30 +245,30 @@ func (p *inPlacer) needsLines(written int32) bool { return len(p.carried[int(wri
 
 // wrap writes the first new instructions around a folded expression, while each takes just its value. It returns the next.
 func (p *inPlacer) wrap(previous int, s spot, first, end int) int {
-	if previous == none || !p.instrs[previous].folded {
+	if previous == none || !p.at(previous).folded {
 		return first
 	}
 	if op := p.body.Instrs[previous].Op; op.Opens() || op.Continues() {
 		return first
 	}
-	trace, opening, closing := p.worker.Trace(), "", ""
+	trace, opening, closing := p.trace(), "", ""
 	for ; first < end && first < int(trace.Len()); first++ {
 		in := p.change.Instrs[first]
 		if len(trace.Operands(int32(first))) != 1 || len(trace.Results(int32(first-1))) != 1 || in.Op.Structural() || p.needsLines(p.origins[first]) {
 			break
 		}
-		opening, closing = "("+p.heads[first]+" "+opening, closing+")"
+		opening, closing = "("+p.head(first)+" "+opening, closing+")"
 	}
 	if opening != "" {
 		start := p.extent(previous)
-		pos := uint32(p.tokens[start].Start)
+		pos := p.tokens[start].Start
 		for piece := range syntax.Trivia(p.Text, p.gap(start)) { // code metadata stays with its instruction
 			if name, ok := strings.CutPrefix(piece.In(p.Text), "(@"); ok && wasm.IsMetadata(name) {
 				pos = min(pos, piece.Start)
 			}
 		}
 		p.prepend(p.Chunk, pos, opening)
-		p.editor.place(p.Chunk, uint32(p.tokens[s.token].End), closing)
+		p.editor.place(p.Chunk, p.tokens[s.token].End, closing)
 	}
 	return first
 }

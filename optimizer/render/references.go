@@ -14,6 +14,7 @@ import (
 
 // references keeps every mention of a type or item in a chunk meaning that one, after some moved, merged or went.
 func (r *renderer) references(chunk document.Chunk) {
+	r.numberComments(chunk)
 	for n, i := range r.snapshot.Indices(chunk.Index) {
 		switch ref := &chunk.Refs[n]; {
 		case ref.Space > wasm.TypeSpace:
@@ -28,7 +29,6 @@ func (r *renderer) references(chunk document.Chunk) {
 			r.add(chunk, ref.Span, spell.NameOr("", r.Numbers.Of(ref.Space, i)))
 		}
 	}
-	r.numberComments(chunk)
 }
 
 // signature keeps an inline signature right. Alone, it means a final type outside any group.

@@ -6,74 +6,83 @@ import (
 
 	"wattle/analysis/document"
 	"wattle/analysis/printer"
-	"wattle/analysis/slab"
 	"wattle/analysis/syntax"
-	"wattle/analysis/wasm"
 )
 
-// reindent moves the lines of the code that stays in or out. Those with no other edit among them make one edit.
-func (p *inPlacer) reindent() {
-	if !slices.ContainsFunc(p.shift, func(levels int32) bool { return levels != 0 }) {
-		return
+// shift moves the lines after an offset in or out. Those of a chunk add up to nothing.
+type shift struct {
+	offset, levels int
+	level          string
+}
+
+// reindent adds to edits, which are in order, one for the lines that move between any two of them.
+func (e *editor) reindent(edits []document.Edit) []document.Edit {
+	if len(e.shifts) == 0 {
+		return edits
 	}
-	var run wasm.Span
-	text, touched, levels := slab.Emptied(p.indented, 2*len(p.Text)), p.touched(), 0
-	deepest := p.levels(printer.MaxIndent)
-	flush := func() {
-		if run.End != 0 {
-			p.add(p.Chunk, run, string(text))
-		}
-		run, text = wasm.Span{}, text[:0]
-	}
-	for t := 1; t < len(p.tokens); t++ {
-		alone := touched[t-1] || touched[t]
-		if levels += int(p.shift[t]); alone || levels == 0 {
-			flush()
-		}
-		if levels == 0 {
+	slices.SortFunc(e.shifts, func(a, b shift) int { return a.offset - b.offset })
+	all, levels, pos := e.reindented[:0], 0, 0
+	for n, s := range e.shifts {
+		if levels += s.levels; levels == 0 {
 			continue
 		}
-		gap := p.gap(t)
-		for pos := nextLine(p.Text, gap.Start, gap.End); pos <= gap.End; pos = nextLine(p.Text, pos, gap.End) {
-			if run.End == 0 {
-				run = wasm.Span{Start: pos, End: pos}
+		end := e.shifts[n+1].offset
+		for pos = max(pos, s.offset); pos < end; {
+			next := document.Range{Start: end, End: end}
+			if len(edits) > 0 && edits[0].Start < end {
+				next = e.withBreakBefore(edits[0].Range)
 			}
-			text, run.End = append(text, p.Text[run.End:pos]...), pos
-			if line := p.Text[pos:]; levels > 0 {
-				text = append(text, deepest[:min(levels, printer.MaxIndent)*len(p.level)]...)
-			} else {
-				run.End += uint32(min(len(line)-len(strings.TrimLeft(line, " \t")), -levels*len(p.level)))
+			if pos < next.Start {
+				all = e.shiftLines(all, document.Range{Start: pos, End: next.Start}, levels, s.level)
 			}
-			if alone {
-				flush()
+			if pos = max(pos, next.End); next.Start < end {
+				all, edits = append(all, edits[0]), edits[1:]
 			}
 		}
 	}
-	flush()
-	p.indented = text
+	all = append(all, edits...)
+	e.reindented = all
+	return all
+}
+
+// withBreakBefore makes a range of whole lines take the break before them, and leave their last to the next line.
+func (e *editor) withBreakBefore(r document.Range) document.Range {
+	if r.Start < r.End && isBreak(e.ByteAt(r.End-1)) {
+		return r.Shift(-1)
+	}
+	return r
+}
+
+// shiftLines adds the edit that moves each line after a break in a range.
+func (e *editor) shiftLines(edits []document.Edit, r document.Range, levels int, level string) []document.Edit {
+	chunk := e.ChunkAt(r.Start)
+	text, end := chunk.Text, r.End-chunk.Offset
+	first := nextLine(text, r.Start-chunk.Offset, end)
+	if first > end {
+		return edits
+	}
+	out, done, more := e.lines[:0], first, indented(level, levels)
+	for line := first; line <= end; line = nextLine(text, done, end) {
+		out, done = append(append(out, text[done:line]...), more...), line
+		for limit := min(line-levels*len(level), end); done < limit && (text[done] == ' ' || text[done] == '\t'); {
+			done++
+		}
+	}
+	if e.lines = out; string(out) == text[first:done] {
+		return edits
+	}
+	return append(edits, document.Edit{Range: document.Range{Start: first, End: done}.Shift(chunk.Offset), Text: string(out)})
+}
+
+// indented returns the blanks for some levels.
+func indented(level string, levels int) string {
+	return strings.Repeat(level, min(max(levels, 0), printer.MaxIndent))
 }
 
 // nextLine returns the start of the next line that is not empty, or more than end if none starts up to there.
-func nextLine(text string, pos, end uint32) uint32 {
-	for pos = uint32(syntax.LineEnd(text[:end], int(pos))) + 1; pos <= end && isBreak(text[pos]); {
+func nextLine(text string, pos, end int) int {
+	for pos = syntax.LineEnd(text[:end], pos) + 1; pos <= end && isBreak(text[pos]); {
 		pos++
 	}
 	return pos
-}
-
-// touched marks the tokens that an edit or an erasure lies in or next to.
-func (p *inPlacer) touched() []bool {
-	touched := make([]bool, len(p.tokens)+1)
-	mark := func(r document.Range) {
-		for t := max(p.tokenAt(uint32(r.Start-p.Offset))-1, 0); t <= p.tokenAt(uint32(r.End-p.Offset)); t++ {
-			touched[t] = true
-		}
-	}
-	for _, each := range p.edits[p.Chunk.Index] {
-		mark(each.Range)
-	}
-	for _, r := range p.erased {
-		mark(r)
-	}
-	return touched
 }

@@ -5,15 +5,13 @@
 package render
 
 import (
-	"context"
 	"slices"
 
 	"wattle/analysis/bind"
 	"wattle/analysis/document"
-	"wattle/analysis/parallel"
 	"wattle/analysis/printer"
-	"wattle/analysis/slab"
 	"wattle/analysis/snapshot"
+	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
 )
@@ -34,17 +32,12 @@ type scratch struct {
 	worker   program.Worker
 	speller  printer.Speller
 	listing  printer.Listing
-	indented []byte
 	original wasm.Body
-	written  source
+	fates    fates
+	source   source
 	spelled  []byte
-	stays    []bool   // by written instruction
-	origins  []int32  // by new instruction: the written one that it came from, or none
-	gone     []bool   // by token
-	shift    []int32  // by token: the change in the level of indentation from there on
-	heads    []string // by new instruction; empty where the text stays as it is
-
-	oldTargets, newTargets targets
+	heads    []int32 // by new instruction, and one more: where its text starts in spelled
+	gone     []bool  // by token
 }
 
 func newRenderer(s *snapshot.Snapshot, p *program.Program) *renderer {
@@ -58,57 +51,24 @@ func newRenderer(s *snapshot.Snapshot, p *program.Program) *renderer {
 func Edits(s *snapshot.Snapshot, p *program.Program) []document.Edit {
 	r := newRenderer(s, p)
 	regrouped := !slices.EqualFunc(r.before.Groups, r.Groups, slices.Equal) || r.declaresImplicitType()
-	if r.renumbered = regrouped || r.movesItems(); r.renumbered || p.Standardized {
-		r.each(slices.AppendSeq(make([]document.Chunk, 0, r.doc.Len()), r.doc.Chunks), (*renderer).references)
+	r.renumbered = regrouped || r.movesItems()
+	if r.respellsReferences() {
+		for chunk := range r.doc.Chunks {
+			if chunk.Kind == syntax.TypeKind { // these edits may have to move with their type
+				r.references(chunk)
+			}
+		}
 	}
 	r.dialect()
 	r.definitions()
-	var changed []document.Chunk
-	for owner := range p.Changes {
-		if r.isWritten(owner) && !r.reprints(owner) {
-			changed = append(changed, r.chunkOf(owner))
-		}
-	}
-	slices.SortFunc(changed, func(a, b document.Chunk) int { return a.Index - b.Index })
-	r.each(changed, func(r *renderer, chunk document.Chunk) {
-		owner, _ := r.header.CodeOwner(chunk.Index, chunk.Field)
-		r.code(owner, p.Changes[owner])
-	})
 	if regrouped {
 		r.layout()
 	}
 	r.items()
-	return r.finish()
+	return r.finishInParts()
 }
 
-// each renders some chunks in parallel. Work must edit only the one that it is given.
-func (r *renderer) each(chunks []document.Chunk, work func(*renderer, document.Chunk)) {
-	type worker struct {
-		renderer
-		list []edit
-		kept slab.Of[edit]
-	}
-	edits, erased := make([][]edit, len(chunks)), make([][]document.Range, len(chunks))
-	_ = parallel.For(context.Background(), len(chunks), func(own *worker, n int) {
-		if own.scratch == nil {
-			own.renderer = *r
-			own.scratch, own.edits = new(scratch), map[int][]edit{}
-		}
-		index := chunks[n].Index
-		own.edits[index], own.erased = append(own.list[:0], r.edits[index]...), nil
-		work(&own.renderer, chunks[n])
-		own.list = own.edits[index]
-		sortEdits(own.list) // which leaves finish little to do
-		edits[n], erased[n] = own.kept.Clone(own.list), own.erased
-		delete(own.edits, index)
-	})
-	for n, chunk := range chunks {
-		if len(edits[n]) > 0 {
-			r.edits[chunk.Index] = edits[n]
-		}
-	}
-	r.erased = append(r.erased, slices.Concat(erased...)...)
-}
+func (r *renderer) respellsReferences() bool { return r.renumbered || r.program.Standardized }
 
 // Code returns the edits that give one item another body. The module need not be valid.
 func Code(s *snapshot.Snapshot, p *program.Program, owner wasm.Owner, change *program.Change) []document.Edit {

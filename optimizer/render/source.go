@@ -13,21 +13,26 @@ import (
 // source relates the instructions of a body to the tokens that they are written with.
 type source struct {
 	document.Chunk
-	body   *wasm.Body
-	tokens []token
-	instrs []placed
-	first  int // the first token of the code
-	listed []remark
-	open   []int
-	near   []int32 // the first token in or after each stretch of the text
+	body    *wasm.Body
+	tokens  []token
+	places  []placed
+	placeOf []int32 // by instruction
+	first   int     // the first token of the code
+	parent  int32   // of the next token
+	listed  []remark
+	open    []int
+	lexed   []int32 // the instructions that are not part of a run
+	near    []int32 // the first token in or after each stretch of the text
 }
 
+// token is one of the lexer's, or a run of flat instructions that stay.
 type token struct {
-	syntax.Token
-	partner int32    // of a parenthesis
-	parent  int32    // the parenthesis around it, or none
-	owner   int32    // the instruction that it is written for, or none
-	starts  [2]int32 // the instruction whose origin starts here, and the end that does; or none
+	wasm.Span
+	Kind    syntax.TokenKind
+	keyword uint32 // where that of an opening parenthesis starts; otherwise Start
+	partner int32  // of a parenthesis
+	parent  int32  // the parenthesis around it, or none
+	owner   int32  // the instruction that it is written for, or none
 }
 
 const none = -1
@@ -40,55 +45,75 @@ type placed struct {
 	folded        bool
 }
 
-const stretch = 16
+const stretch = 32
 
-// slotOf tells instructions apart that have the same origin, as an end may have.
-func slotOf(op wasm.Op) int {
-	if op == wasm.OpEnd {
-		return 1
-	}
-	return 0
-}
-
-// read makes s that of a body, reusing its memory.
-func (s *source) read(chunk document.Chunk, body *wasm.Body) {
+// read makes s that of a body, reusing its memory. Unless f is nil, the flat code that stays is not lexed:
+// each of its instructions is one token, and so is a run of untouched ones. A block starts another.
+func (s *source) read(chunk document.Chunk, body *wasm.Body, f *fates) {
 	const tokensPerInstr = 4
-	s.Chunk, s.body = chunk, body
-	s.tokens, s.instrs = slab.Emptied(s.tokens, tokensPerInstr*len(body.Instrs)), slab.Emptied(s.instrs, len(body.Instrs))
-	s.near = slab.Emptied(s.near, len(chunk.Text)/stretch+1)
-	parent := int32(none)
-	for t := range syntax.Tokens(chunk.Text, chunk.Span) {
-		n := int32(len(s.tokens))
-		for len(s.near)*stretch <= t.Start {
-			s.near = append(s.near, n)
-		}
-		s.tokens = append(s.tokens, token{})
-		own := &s.tokens[n] // a whole value would be built aside and copied, which takes twice as long
-		own.Token, own.partner, own.parent, own.owner, own.starts[0], own.starts[1] = t, none, parent, none, none, none
-		switch t.Kind {
-		case syntax.Open:
-			parent = n
-		case syntax.Close:
-			s.tokens[parent].partner, s.tokens[n].partner, s.tokens[n].parent = n, parent, s.tokens[parent].parent
-			parent = s.tokens[parent].parent
-		}
-	}
-	s.first = len(s.tokens) - 1
-	open := s.open[:0]
+	count := len(body.Instrs)
+	s.Chunk, s.body, s.parent, s.lexed, s.open = chunk, body, none, slab.Emptied(s.lexed, count), s.open[:0]
+	s.tokens, s.places, s.placeOf = slab.Emptied(s.tokens, tokensPerInstr*count), slab.Emptied(s.places, count), slab.Emptied(s.placeOf, count)[:count]
+	pos, afterFlat := chunk.Span.Start, false
 	for i := range body.Instrs {
 		in := &body.Instrs[i]
-		s.instrs = append(s.instrs, placed{})
-		s.place(&s.instrs[i], i, in)
-		s.tokens[s.instrs[i].head].starts[slotOf(in.Op)] = int32(i)
-		s.first = min(s.first, s.instrs[i].head)
-		if s.instrs[i].opener = none; in.Op.Opens() {
-			open = append(open, i)
-		} else if in.Op.Closes() && len(open) > 0 {
-			s.instrs[i].opener, open = open[len(open)-1], open[:len(open)-1]
+		flat := f != nil && f.stays[i] && chunk.Kind == syntax.FuncKind && chunk.Text[in.Origin.Start] != '(' && chunk.Text[in.Origin.Start] != ')'
+		switch {
+		case !flat:
+			s.places, s.lexed = append(s.places, placed{opener: none}), append(s.lexed, int32(i))
+		case afterFlat && f.untouched[i-1] && f.untouched[i] && !in.Op.Opens():
+			pos, s.tokens[len(s.tokens)-1].End = in.Origin.End, in.Origin.End
+		default:
+			if !afterFlat {
+				s.lex(pos, in.Origin.Start)
+			}
+			t := len(s.tokens)
+			s.newToken(syntax.Word, in.Origin, in.Origin.Start).owner = int32(i)
+			pos, s.places = in.Origin.End, append(s.places, placed{head: t, headEnd: t + 1, runs: t, opener: none})
+		}
+		if s.placeOf[i], afterFlat = int32(len(s.places)-1), flat; in.Op.Opens() {
+			s.open = append(s.open, i)
+		} else if last := len(s.open) - 1; in.Op.Closes() && last >= 0 {
+			s.at(i).opener, s.open = s.open[last], s.open[:last]
 		}
 	}
-	s.open = open
+	s.lex(pos, chunk.Span.End)
+	s.near = slab.Emptied(s.near, len(chunk.Text)/stretch+1)
+	for t := range s.tokens {
+		for len(s.near)*stretch <= int(s.tokens[t].Start) {
+			s.near = append(s.near, int32(t))
+		}
+	}
+	for _, i := range s.lexed {
+		s.place(s.at(int(i)), int(i), &body.Instrs[i])
+	}
+	s.first = len(s.tokens) - 1
+	for n := range s.places {
+		s.first = min(s.first, s.places[n].head)
+	}
 }
+
+func (s *source) lex(start, end uint32) {
+	for t := range syntax.Tokens(s.Text, wasm.Span{Start: start, End: end}) {
+		switch n, added := int32(len(s.tokens)), s.newToken(t.Kind, t.Span(), t.Gap().End); t.Kind {
+		case syntax.Open:
+			s.parent = n
+		case syntax.Close:
+			opener := &s.tokens[s.parent]
+			opener.partner, added.partner, added.parent, s.parent = n, s.parent, opener.parent, opener.parent
+		}
+	}
+}
+
+func (s *source) newToken(kind syntax.TokenKind, span wasm.Span, keyword uint32) *token {
+	s.tokens = append(s.tokens, token{})
+	t := &s.tokens[len(s.tokens)-1] // a whole value would be built aside and copied, which takes twice as long
+	t.Span, t.Kind, t.keyword, t.partner, t.parent, t.owner = span, kind, keyword, none, s.parent, none
+	return t
+}
+
+// at says where an instruction is. Those of a run share their place.
+func (s *source) at(i int) *placed { return &s.places[s.placeOf[i]] }
 
 // tokenAt returns the first token that starts at pos or later.
 func (s *source) tokenAt(pos uint32) int {
@@ -96,13 +121,13 @@ func (s *source) tokenAt(pos uint32) int {
 		return len(s.tokens)
 	}
 	n := int(s.near[pos/stretch])
-	for n < len(s.tokens) && s.tokens[n].Start < int(pos) {
+	for n < len(s.tokens) && s.tokens[n].Start < pos {
 		n++
 	}
 	return n
 }
 
-func (s *source) word(t int) string { return s.tokens[t].Word(s.Text) }
+func (s *source) word(t int) string { return s.Text[s.tokens[t].keyword:s.tokens[t].End] }
 
 func (s *source) own(i, t int) {
 	if s.tokens[t].owner = int32(i); s.tokens[t].partner != none {
@@ -141,12 +166,12 @@ func (s *source) place(p *placed, i int, in *wasm.Instr) {
 }
 
 // headEnd returns where the name and immediates end, of an instruction that starts at token t.
-func (s *source) headEnd(t int, in *wasm.Instr) int {
+func (s *source) headEnd(t int, in *wasm.Instr) uint32 {
 	switch {
 	case s.tokens[t].Kind != syntax.Open:
-		return int(in.Origin.End)
+		return in.Origin.End
 	case in.Op.Structural() || in.Op.Info().Form >= wasm.IndirectForm: // a parenthesis may not be an operand
-		return int(s.Head(in.Origin).End)
+		return s.Head(in.Origin).End
 	}
 	for s.tokens[t+1].partner == none {
 		t++
@@ -154,34 +179,10 @@ func (s *source) headEnd(t int, in *wasm.Instr) int {
 	return s.tokens[t].End
 }
 
-// find returns the written instruction that another came from, or none. Most are where one would guess.
-func (s *source) find(in *wasm.Instr, guess int) int {
-	if in.Origin.Start == 0 {
-		return none
-	}
-	if guess < len(s.instrs) && s.body.Instrs[guess].Origin.Start == in.Origin.Start && int(s.tokens[s.instrs[guess].head].starts[slotOf(in.Op)]) == guess {
-		return guess
-	}
-	if i, ok := s.startingAt(in.Origin.Start, in.Op); ok {
-		return i
-	}
-	return none
-}
-
-// startingAt returns the written instruction that starts at a position, and is an end if op is.
-func (s *source) startingAt(start uint32, op wasm.Op) (int, bool) {
-	t := s.tokenAt(start)
-	if t == len(s.tokens) {
-		return 0, false
-	}
-	i := s.tokens[t].starts[slotOf(op)]
-	return int(i), i != none && s.body.Instrs[i].Origin.Start == start
-}
-
 // headSpan returns an instruction's name and immediates, with its label's alias and without a parenthesis.
 func (s *source) headSpan(i int) wasm.Span {
-	p := s.instrs[i]
-	return wasm.Span{Start: s.tokens[p.head].Gap().End, End: s.endOf(p.headEnd - 1)}
+	p := s.at(i)
+	return wasm.Span{Start: s.tokens[p.head].keyword, End: s.endOf(p.headEnd - 1)}
 }
 
 // endOf returns the end of a token, or of the alias that goes with it.
@@ -193,20 +194,20 @@ func (s *source) endOf(t int) uint32 {
 			}
 		}
 	}
-	return uint32(s.tokens[t].End)
+	return s.tokens[t].End
 }
 
 // extent returns the first token of the expression or block that an instruction finishes.
 func (s *source) extent(i int) int {
-	if opener := s.instrs[i].opener; opener != none {
+	if opener := s.at(i).opener; opener != none {
 		i = opener
 	}
-	return s.instrs[i].head
+	return s.at(i).head
 }
 
 // gap returns what lies before a token.
 func (s *source) gap(t int) wasm.Span {
-	return wasm.Span{Start: uint32(s.tokens[t-1].End), End: uint32(s.tokens[t].Start)}
+	return wasm.Span{Start: s.tokens[t-1].End, End: s.tokens[t].Start}
 }
 
 func (s *source) startsLine(t int) bool { return hasBreak(s.gap(t).In(s.Text)) }
@@ -254,11 +255,11 @@ func (s *source) remarks(settled []bool) []remark {
 	list, isSettled := s.listed[:0], func(i int) bool { return i == none || settled[i] }
 	next := 0 // the first instruction that runs at the current token or later
 	for t := s.first; t < len(s.tokens); t++ {
-		for next < len(s.instrs)-1 && s.instrs[next].runs < t {
+		for next < len(s.body.Instrs)-1 && s.at(next).runs < t {
 			next++
 		}
 		owner, previous := int(s.tokens[t].owner), int(s.tokens[t-1].owner)
-		if s.tokens[t-1].Kind == syntax.Close && (previous == none || t > s.instrs[previous].headEnd) {
+		if s.tokens[t-1].Kind == syntax.Close && (previous == none || t > s.at(previous).headEnd) {
 			previous = next - 1
 		}
 		if settled != nil && isSettled(next) && isSettled(owner) && isSettled(max(previous, 0)) && isSettled(int(s.tokens[t-1].owner)) {
@@ -277,9 +278,9 @@ func (s *source) remarks(settled []bool) []remark {
 			switch r := (remark{piece, t, next, above, false}); {
 			case t > s.first && isAlias(piece.In(s.Text)):
 				list = append(list, remark{piece, t, int(s.tokens[t-1].owner), alias, false})
-			case owner != none && s.instrs[owner].head < t && t < s.instrs[owner].headEnd:
+			case owner != none && s.at(owner).head < t && t < s.at(owner).headEnd:
 				list = append(list, remark{piece, t, owner, inHead, false})
-			case owner != none && s.instrs[owner].head == t && strings.HasPrefix(piece.In(s.Text), "(@") && wasm.IsMetadata(s.Text[piece.Start+2:]):
+			case owner != none && s.at(owner).head == t && strings.HasPrefix(piece.In(s.Text), "(@") && wasm.IsMetadata(s.Text[piece.Start+2:]):
 				list = append(list, remark{piece, t, owner, prefix, false})
 			case ownLine:
 				list = append(list, r)
@@ -288,8 +289,10 @@ func (s *source) remarks(settled []bool) []remark {
 			}
 		}
 		blankLine(gap.End)
-		for piece := range syntax.Trivia(s.Text, s.tokens[t].Gap()) {
-			list = append(list, remark{piece, t, next, above, false})
+		if token := &s.tokens[t]; token.keyword > token.Start+1 {
+			for piece := range syntax.Trivia(s.Text, wasm.Span{Start: token.Start + 1, End: token.keyword}) {
+				list = append(list, remark{piece, t, next, above, false})
+			}
 		}
 	}
 	s.listed = list

@@ -32,4 +32,4 @@ func (t *targets) read(body *wasm.Body) {
 	}
 }
 
-func (t *targets) of(instr int) []uint32 { return t.blocks[t.spans[instr][0]:t.spans[instr][1]] }
+func (t *targets) of(instr int32) []uint32 { return t.blocks[t.spans[instr][0]:t.spans[instr][1]] }

@@ -17,7 +17,7 @@ type Patch struct {
 	edits  map[int32]*edit
 	locals []wasm.Type // added
 	free   []uint32    // scratch locals that are not in use
-	heirs  map[uint32]uint32
+	heirs  []program.Bequest
 	starts []int32 // of the expression that ends at each instruction
 }
 
@@ -69,16 +69,8 @@ func (p *Patch) Delete(first, last int32) {
 // Dissolve removes an instruction that had no work to do, and keeps its comments.
 func (p *Patch) Dissolve(instr int32) {
 	p.Replace(instr)
-	p.Bequeath(instr, wasm.Instr{})
-}
-
-// Bequeath gives the comments of an instruction that goes to the one that does its work.
-func (p *Patch) Bequeath(instr int32, heir wasm.Instr) {
-	if p.heirs == nil {
-		p.heirs = map[uint32]uint32{}
-	}
-	if start := p.Body.Instrs[instr].Origin.Start; start != 0 && start != heir.Origin.Start {
-		p.heirs[start] = heir.Origin.Start
+	if start := p.Body.Instrs[instr].Origin.Start; start != 0 {
+		p.heirs = append(p.heirs, program.Bequest{From: start})
 	}
 }
 
