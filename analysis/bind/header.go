@@ -32,7 +32,7 @@ type Header struct {
 	doubtful    map[string]bool         // declared by a field whose space is unknown
 	repeats     bool                    // some name is declared twice
 	fieldNames  []map[string]wasm.Index // by type; nil for one with few fields
-	signatures  map[string]wasm.Index
+	signatures  words.Names             // the type that each inline signature means, by its key
 	layout      layout
 	producers   []int // the chunks with a @producers annotation
 	provisional bool  // the implicit types are not all known, so any type number may be right
@@ -43,7 +43,7 @@ type Header struct {
 func NewHeader(fields []*syntax.Field) *Header {
 	h := &Header{
 		Module: &wasm.Module{}, firstDecl: make([]int32, len(fields)), indices: make([]wasm.Index, 0, len(fields)), layout: layoutOf(fields),
-		doubtful: map[string]bool{}, signatures: map[string]wasm.Index{},
+		doubtful:    map[string]bool{},
 		firstDefine: len(fields),
 	}
 	fields = fields[:h.layout.end]

@@ -4,18 +4,23 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"wattle/analysis/source"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
+	"wattle/analysis/words"
 )
 
 // addImplicitTypes gives each inline signature the first plain function type that
 // is written the same, and otherwise a new type at the end.
 func (h *Header) addImplicitTypes(fields []*syntax.Field) {
 	m := h.Module
-	for _, group := range slices.Backward(m.Groups) {
+	var key []byte
+	h.signatures = words.NewNames(len(m.Groups))
+	for _, group := range m.Groups {
 		if len(group) == 1 && m.Types[group[0]].Inlinable() {
 			def := &m.Types[group[0]]
-			h.signatures[string(signatureKey(nil, syntax.Signature{Params: def.Params, Results: def.Results}))] = group[0]
+			key = signatureKey(key[:0], syntax.Signature{Params: def.Params, Results: def.Results})
+			h.signatures.Intern(key, int32(group[0]))
 		}
 	}
 	h.addInline(fields, wasm.FuncKind)
@@ -29,11 +34,10 @@ func (h *Header) addInline(fields []*syntax.Field, kind wasm.Kind) {
 	for chunk, f := range fields {
 		for sig := range h.inlineSignatures(chunk, f) {
 			key = signatureKey(key[:0], sig)
-			if _, known := h.signatures[string(key)]; known || sig.Tuple != (kind == wasm.TupleKind) {
+			if next := int32(len(h.Module.Types)); sig.Tuple != (kind == wasm.TupleKind) || h.signatures.Intern(key, next) != next {
 				continue
 			}
 			index := h.number(chunk, f, wasm.TypeSpace, "")
-			h.signatures[string(key)] = index
 			h.fieldNames = append(h.fieldNames, nil)
 			h.Module.Types = append(h.Module.Types, wasm.TypeDef{Kind: kind, Implicit: true, Params: sig.Params, Results: sig.Results})
 			if !sig.Tuple {
@@ -76,8 +80,8 @@ func signatureKey(key []byte, sig syntax.Signature) []byte {
 
 func (h *Header) inlineType(sig syntax.Signature) wasm.Index {
 	var buffer [64]byte
-	if index, ok := h.signatures[string(signatureKey(buffer[:0], sig))]; ok {
-		return index
+	if index, ok := h.signatures.Of(source.Raw(signatureKey(buffer[:0], sig))); ok {
+		return wasm.Index(index)
 	}
 	return wasm.Unresolved
 }

@@ -61,7 +61,7 @@ func (d *Document) Apply(edits []Edit) *Document {
 	if parse(&a.leaves, a.cut); len(a.leaves) == 0 {
 		return Open("")
 	}
-	return &Document{build(a.leaves)}
+	return build(a.leaves)
 }
 
 // applier cuts an edited text. It copies only windows of that, around the edits.

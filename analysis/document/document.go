@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"sync/atomic"
 
 	"wattle/analysis/parallel"
 	"wattle/analysis/syntax"
@@ -21,7 +22,10 @@ const MaxSize = 1 << 30
 var ErrTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxSize>>20)
 
 // Document is an immutable text. It has at least one chunk.
-type Document struct{ root *node }
+type Document struct {
+	root   *node
+	fields atomic.Pointer[[]*syntax.Field] // nil after an edit, until something needs them all
+}
 
 // Chunk is a parsed chunk and its place in a document.
 type Chunk struct {
@@ -54,13 +58,13 @@ func Open(text string) *Document {
 		start += len(next.text)
 		return next, true
 	})
-	return &Document{build(leaves)}
+	return build(leaves)
 }
 
 // Plain returns text as one chunk that is not parsed, for its lines alone.
 func Plain(text string) *Document {
 	own := sums{chunks: 1, bytes: int32(len(text)), lines: int32(CountLines(text)), reach: int32(len(text) + 1)}
-	return &Document{build([]*leaf{{syntax.Unparsed(text), own}})}
+	return build([]*leaf{{syntax.Unparsed(text), own}})
 }
 
 // piece is a chunk that has been cut. It has a field if an earlier parse still holds.
@@ -154,13 +158,24 @@ func (d *Document) From(first Chunk) func(yield func(Chunk) bool) {
 // Chunks yields every chunk.
 func (d *Document) Chunks(yield func(Chunk) bool) { d.From(Chunk{})(yield) }
 
-// Fields lists every chunk, without its place.
+// Fields lists every chunk, without its place. The caller must not change the list.
 func (d *Document) Fields() []*syntax.Field {
-	fields := make([]*syntax.Field, 0, d.Len())
-	for chunk := range d.Chunks {
-		fields = append(fields, chunk.Field)
+	if d.fields.Load() == nil {
+		fields := make([]*syntax.Field, 0, d.Len())
+		for chunk := range d.Chunks {
+			fields = append(fields, chunk.Field)
+		}
+		d.fields.Store(&fields)
 	}
-	return fields
+	return *d.fields.Load()
+}
+
+// Field returns chunk i, without its place.
+func (d *Document) Field(i int) *syntax.Field {
+	if fields := d.fields.Load(); fields != nil {
+		return (*fields)[i]
+	}
+	return d.Chunk(i).Field
 }
 
 func (d *Document) leaves() []*leaf {

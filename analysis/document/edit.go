@@ -115,9 +115,9 @@ func (d *Document) replace(lo, hi int, pieces []*piece) (*Document, Change) {
 		for i, l := range leaves {
 			root = root.with(lo+i, l)
 		}
-		return &Document{root}, change
+		return &Document{root: root}, change
 	}
-	return &Document{build(slices.Replace(d.leaves(), lo, hi, leaves...))}, change
+	return build(slices.Replace(d.leaves(), lo, hi, leaves...)), change
 }
 
 // Difference returns one edit that turns the document into text, without the chunks that both start and end with.

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"wattle/analysis/parallel"
 	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
 )
@@ -36,18 +37,28 @@ type node struct {
 	total       sums
 }
 
-func build(leaves []*leaf) *node {
-	nodes := make([]node, len(leaves))
+func build(leaves []*leaf) *Document {
+	nodes, fields := make([]node, len(leaves)), make([]*syntax.Field, len(leaves))
 	var link func(lo, hi int) *node
 	link = func(lo, hi int) *node {
-		if lo == hi {
-			return nil
-		}
+		const many = 1 << 10
 		mid := (lo + hi) / 2
-		nodes[mid] = joined(link(lo, mid), leaves[mid], link(mid+1, hi))
+		switch {
+		case lo == hi:
+			return nil
+		case hi-lo == len(leaves) && hi > many:
+			var halves [2]*node
+			parallel.Both(func() { halves[0] = link(lo, mid) }, func() { halves[1] = link(mid+1, hi) })
+			nodes[mid] = joined(halves[0], leaves[mid], halves[1])
+		default:
+			nodes[mid] = joined(link(lo, mid), leaves[mid], link(mid+1, hi))
+		}
+		fields[mid] = leaves[mid].field
 		return &nodes[mid]
 	}
-	return link(0, len(leaves))
+	d := &Document{root: link(0, len(leaves))}
+	d.fields.Store(&fields)
+	return d
 }
 
 func joined(left *node, l *leaf, right *node) node {

@@ -91,6 +91,12 @@ func Start(work func()) (wait func()) {
 	}
 }
 
+// Both runs two pieces of work beside each other.
+func Both(first, second func()) {
+	defer Start(second)()
+	first()
+}
+
 // Ordered calls work for each of some large items, and then emit with its result, in the
 // order of the items. A result may use its worker's state, since that waits for emit. A panic becomes an error.
 func Ordered[State, Item, Result any](ctx context.Context, items []Item, work func(state *State, item Item) Result, emit func(Result) error) error {

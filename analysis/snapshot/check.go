@@ -149,7 +149,7 @@ func (s *Snapshot) flagged(ctx context.Context) ([]int, error) {
 func (s *Snapshot) Problems(chunk int) diag.List { return s.result(chunk).problems }
 
 func (s *Snapshot) result(chunk int) *result {
-	f := s.field(chunk)
+	f := s.Doc.Field(chunk)
 	if known := s.known(chunk, f); known != nil {
 		return known
 	}

@@ -10,7 +10,7 @@ import (
 // Code is the wasm.Code of a module with no syntax errors. Poppy code comes without its pops.
 func (s *Snapshot) Code(owner wasm.Owner, into *wasm.Body) {
 	if s.WrittenInto(owner, into); owner.Space == wasm.DataSpace {
-		into.Data = s.field(s.Header().Home(owner)).DataBytes()
+		into.Data = s.Doc.Field(s.Header().Home(owner)).DataBytes()
 	}
 	if s.Context().ProfileOf(owner) == wasm.Poppy {
 		into.Instrs = slices.DeleteFunc(into.Instrs, func(in wasm.Instr) bool { return in.Op == wasm.OpPop })

@@ -36,7 +36,6 @@ type Snapshot struct {
 	cleared    bool        // every other chunk is known to have none
 	expected   facts.Parts // of summaries
 	settled    atomic.Pointer[[]int]
-	fields     atomic.Pointer[[]*syntax.Field]
 	derived    sync.Map
 }
 
@@ -137,21 +136,8 @@ func (g *generation) fill(header *bind.Header, context *validate.Context, result
 	g.ready.Store(true)
 }
 
-// Fields lists the parsed chunks. The caller must not change the list.
-func (s *Snapshot) Fields() []*syntax.Field {
-	if s.fields.Load() == nil {
-		s.fields.Store(new(s.Doc.Fields()))
-	}
-	return *s.fields.Load()
-}
-
-// field searches the document only until something has needed the whole list.
-func (s *Snapshot) field(chunk int) *syntax.Field {
-	if fields := s.fields.Load(); fields != nil {
-		return (*fields)[chunk]
-	}
-	return s.Doc.Chunk(chunk).Field
-}
+// Fields is that of the document.
+func (s *Snapshot) Fields() []*syntax.Field { return s.Doc.Fields() }
 
 // Header returns the module's declarations and names.
 func (s *Snapshot) Header() *bind.Header { return s.bound().header }
