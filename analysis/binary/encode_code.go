@@ -3,7 +3,6 @@ package binary
 import (
 	"encoding/binary"
 
-	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
 )
 
@@ -24,16 +23,6 @@ func (s *Sizer) Size(body *wasm.Body, instrs ...wasm.Instr) int {
 		s.w.instr(body, &instrs[n])
 	}
 	return len(s.w.out)
-}
-
-// Offsets lists where each instruction of a body starts, and where the last ends, in the memory of an old list.
-func (s *Sizer) Offsets(offsets []int32, body *wasm.Body) []int32 {
-	s.w.out, offsets = slab.Emptied(s.w.out, 4*len(body.Instrs)), append(slab.Emptied(offsets, len(body.Instrs)+1), 0)
-	for n := range body.Instrs {
-		s.w.instr(body, &body.Instrs[n])
-		offsets = append(offsets, int32(len(s.w.out)))
-	}
-	return offsets
 }
 
 // Function returns how many bytes a body takes with its locals.

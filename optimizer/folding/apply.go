@@ -2,7 +2,6 @@ package folding
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"wattle/analysis/slab"
@@ -16,17 +15,29 @@ type labelled struct {
 	label uint32
 }
 
-// assembly collects the changes of one round.
-type assembly struct {
-	*folder
-	before  map[int32][]labelled
-	deleted []bool
-	labels  uint32 // the last one that was given out
+// insertion is code that goes before an instruction.
+type insertion struct {
+	at, order int32
+	code      []labelled
 }
 
-// apply assembles the body with some folds made.
-func (f *folder) apply(folds []fold) {
-	a := assembly{f, map[int32][]labelled{}, make([]bool, len(f.code)), uint32(len(f.code))}
+// assembly collects the changes of one round. Its memory lasts for the next.
+type assembly struct {
+	*folder
+	insertions []insertion
+	deleted    []bool
+	labels     uint32 // the last one that was given out
+	space      slab.Arena[labelled]
+
+	assembled wasm.Body
+	depth     uint32
+	depths    []uint32 // by label
+}
+
+// apply assembles the body of a folder with some folds made, and returns how many bytes that saves.
+func (a *assembly) apply(f *folder, folds []fold) (saved int) {
+	a.folder, a.insertions, a.deleted, a.labels = f, a.insertions[:0], slab.Zeroed(a.deleted, len(f.code)), uint32(len(f.code))
+	a.space.Reset()
 	// Inner joins go first: their copies stand before whatever an outer one puts at the same place.
 	slices.SortStableFunc(folds, func(x, y fold) int { return cmp.Compare(x.end, y.end) })
 	for rest := folds; len(rest) > 0; {
@@ -41,13 +52,29 @@ func (f *folder) apply(folds []fold) {
 		}
 		rest = rest[n:]
 	}
-	a.assemble()
+	return a.assemble()
+}
+
+// append puts code before an instruction, after what is there already.
+func (a *assembly) append(at int32, code []labelled) {
+	a.insertions = append(a.insertions, insertion{at, int32(len(a.insertions)), code})
+}
+
+// prepend puts code before an instruction, and before what is there already.
+func (a *assembly) prepend(at int32, code []labelled) {
+	a.insertions = append(a.insertions, insertion{at, -int32(len(a.insertions)), code})
+}
+
+func (a *assembly) one(op wasm.Op, immediate uint32) []labelled {
+	code := a.space.Make(1)
+	code[0].Op, code[0].A = op, immediate
+	return code
 }
 
 // oneCopy removes the tails of a fold, and returns the code that stands for them all.
 func (a *assembly) oneCopy(fold fold) (code []labelled) {
 	first := fold.tails[0]
-	code = make([]labelled, 0, first.end-first.cut)
+	code = a.space.Make(int(first.end - first.cut))[:0]
 	for at := first.cut; at < first.end; at++ {
 		code = append(code, labelled{a.code[at].Moved(), uint32(at + 1)})
 	}
@@ -63,7 +90,7 @@ func (a *assembly) oneCopy(fold fold) (code []labelled) {
 
 // whole puts the copy after the block, which then gives what that takes.
 func (a *assembly) whole(fold fold) {
-	code := a.oneCopy(fold)
+	a.prepend(fold.end+1, a.oneCopy(fold))
 	a.code[fold.opener].A = uint32(fold.input)
 	if a.code[fold.opener].Op == wasm.OpIf && fold.input == wasm.Void {
 		kept := slices.DeleteFunc(a.between(fold.opener+1, fold.end), func(at int32) bool { return a.deleted[at] })
@@ -73,10 +100,9 @@ func (a *assembly) whole(fold fold) {
 		if len(kept) == 1 {
 			a.dissolve(fold.opener)
 			a.dissolve(fold.end)
-			code = slices.Insert(code, 0, labelled{Instr: wasm.Instr{Op: wasm.OpDrop}})
+			a.prepend(fold.end+1, a.one(wasm.OpDrop, 0))
 		}
 	}
-	a.before[fold.end+1] = append(code, a.before[fold.end+1]...)
 }
 
 // between lists the items of a block's arms, and the instructions that part those.
@@ -99,34 +125,33 @@ func (a *assembly) partial(folds []fold) {
 	inner := slices.IndexFunc(folds, func(fold fold) bool {
 		return slices.ContainsFunc(fold.tails, func(t tail) bool { return a.reachesEnd(j, &t) })
 	})
-	past := labelled{Instr: wasm.Instr{Op: wasm.OpBr, A: uint32(j.opener + 1)}}
+	past := a.one(wasm.OpBr, uint32(j.opener+1))
 	if j.opener == function {
-		past.Op, past.A = wasm.OpReturn, 0
+		past = a.one(wasm.OpReturn, 0)
 	}
-	var openers, closing []labelled
 	switch {
 	case inner >= 0:
 		folds[0], folds[inner] = folds[inner], folds[0]
 	case slices.ContainsFunc(j.tails, func(t *tail) bool { return t.kind == falls }):
-		closing = append(closing, past)
+		a.append(j.end, past)
 	case j.junk:
-		closing = append(closing, labelled{Instr: wasm.Instr{Op: wasm.OpUnreachable}})
+		a.append(j.end, a.one(wasm.OpUnreachable, 0))
 	}
+	openers := a.space.Make(len(folds))
 	for n, fold := range folds {
 		a.labels++
-		openers = slices.Insert(openers, 0, labelled{wasm.Instr{Op: wasm.OpBlock, A: uint32(fold.input)}, a.labels})
-		closing = append(append(closing, labelled{Instr: wasm.Instr{Op: wasm.OpEnd}}), a.oneCopy(fold)...)
-		if n < len(folds)-1 && fold.tails[0].kind != diverges {
-			closing = append(closing, past)
+		openers[len(folds)-1-n] = labelled{wasm.Instr{Op: wasm.OpBlock, A: uint32(fold.input)}, a.labels}
+		a.append(j.end, a.one(wasm.OpEnd, 0))
+		if a.append(j.end, a.oneCopy(fold)); n < len(folds)-1 && fold.tails[0].kind != diverges {
+			a.append(j.end, past)
 		}
+		branch := a.one(wasm.OpBr, a.labels)
 		for _, t := range fold.tails {
-			start = min(start, t.cut)
-			switch branch := (wasm.Instr{Op: wasm.OpBr, A: a.labels}); {
+			switch start = min(start, t.cut); {
 			case t.kind == branches:
-				branch.Origin = a.code[t.end].Origin
-				a.code[t.end] = branch
+				a.code[t.end] = wasm.Instr{Op: wasm.OpBr, A: a.labels, Origin: a.code[t.end].Origin}
 			case n > 0 || !a.reachesEnd(j, &t):
-				a.before[t.end] = slices.Insert(a.before[t.end], 0, labelled{Instr: branch})
+				a.prepend(t.end, branch)
 			}
 		}
 	}
@@ -139,42 +164,63 @@ func (a *assembly) partial(folds []fold) {
 	if j.junk { // unreachable code takes operands that no height shows
 		start = j.opener + 1
 	}
-	a.before[start] = append(a.before[start], openers...)
-	a.before[j.end] = append(a.before[j.end], closing...)
+	a.append(start, openers)
 }
 
-// assemble makes the new body, with its labels relative again.
-func (a *assembly) assemble() {
-	body, depths, depth := &a.assembled, make([]uint32, a.labels+1), uint32(0)
-	rest := a.body
+// assemble makes the new body, and returns how many bytes less it takes. Only what differs is measured.
+func (a *assembly) assemble() (saved int) {
+	body, rest := &a.assembled, a.body
 	rest.Instrs = nil
 	body.Set(&rest)
-	body.Instrs = slab.Emptied(body.Instrs, 2*len(a.code))
-	emit := func(in wasm.Instr, declared uint32) {
-		if body.Instrs = append(body.Instrs, in); !wasm.Controlling.Has(in.Op) {
-			return
+	body.Instrs, a.depth, a.depths = slab.Emptied(body.Instrs, 2*len(a.code)), 0, slab.Zeroed(a.depths, int(a.labels)+1)
+	slices.SortFunc(a.insertions, func(x, y insertion) int { return int(cmp.Or(x.at-y.at, x.order-y.order)) })
+	done := int32(0)
+	for _, inserted := range a.insertions {
+		saved, done = saved+a.keep(done, inserted.at), inserted.at
+		first := len(body.Instrs)
+		for _, added := range inserted.code {
+			body.Instrs = append(body.Instrs, added.Instr)
+			a.relabel(&body.Instrs[len(body.Instrs)-1], added.label)
 		}
-		if in.Op.Closes() && depth > 0 {
-			depth--
-		}
-		for label := range body.Labels(&body.Instrs[len(body.Instrs)-1]) {
-			*label = depth - depths[*label]
-		}
-		if in.Op.Opens() {
-			depth++
-			depths[declared] = depth
-		}
+		saved -= a.sizer.Size(body, body.Instrs[first:]...)
 	}
-	places := slices.Sorted(maps.Keys(a.before))
-	for at, in := range a.code {
-		if len(places) > 0 && places[0] == int32(at) {
-			for _, added := range a.before[places[0]] {
-				emit(added.Instr, added.label)
+	return saved + a.keep(done, int32(len(a.code)))
+}
+
+// keep adds the instructions in a range that are not deleted, and returns how many bytes less they take.
+func (a *assembly) keep(first, end int32) (saved int) {
+	for body := &a.assembled; first < end; {
+		deleted, count := a.deleted[first], slices.Index(a.deleted[first:end], !a.deleted[first])
+		if count < 0 {
+			count = int(end - first)
+		}
+		next := first + int32(count)
+		if deleted {
+			saved, first = saved+a.bytes(first, next), next
+			continue
+		}
+		body.Instrs = append(body.Instrs, a.code[first:next]...)
+		kept := body.Instrs[len(body.Instrs)-count:]
+		for n := range wasm.Controlling.In(kept) {
+			if a.relabel(&kept[n], uint32(first+n+1)); !a.Body.Same(&a.Body.Instrs[first+n], body, &kept[n]) {
+				saved += a.bytes(first+n, first+n+1) - a.sizer.Size(body, kept[n:n+1]...)
 			}
-			places = places[1:]
 		}
-		if !a.deleted[at] {
-			emit(in, uint32(at+1))
-		}
+		first = next
+	}
+	return saved
+}
+
+// relabel makes the labels of the next instruction of the new body relative again.
+func (a *assembly) relabel(in *wasm.Instr, declared uint32) {
+	if in.Op.Closes() && a.depth > 0 {
+		a.depth--
+	}
+	for label := range a.assembled.Labels(in) {
+		*label = a.depth - a.depths[*label]
+	}
+	if in.Op.Opens() {
+		a.depth++
+		a.depths[declared] = a.depth
 	}
 }

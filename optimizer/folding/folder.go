@@ -21,13 +21,12 @@ type folder struct {
 	hasEffects bool // they have been read, which only code in a try needs
 	sizer      binary.Sizer
 
-	body    wasm.Body // in which a label is one more than its block's opener
-	code    []wasm.Instr
-	places  []place
-	offsets []int32  // of each instruction in the encoding, and of its end
-	hashes  []uint64 // of the code before each instruction, without its labels
-	joins   []*join  // in the order of their openers
-	exits   []*tail  // that do not return
+	body   wasm.Body // in which a label is one more than its block's opener
+	code   []wasm.Instr
+	places []place
+	hashes []uint64 // of the code before each instruction, without its labels
+	joins  []*join  // in the order of their openers
+	exits  []*tail  // that do not return
 
 	obstacles []program.Finding
 	heirs     []program.Bequest // of all rounds
@@ -39,11 +38,10 @@ type folder struct {
 // scratch is memory that lasts for a round.
 type scratch struct {
 	compared   [2]wasm.Body
-	assembled  wasm.Body
+	assembly   assembly
 	frames     []frame
 	sets       []int32 // by local: one more than its first set in the open blocks
 	ends       []ending
-	joinSpace  slab.Arena[join]
 	tailSpace  slab.Arena[tail]
 	needSpace  slab.Arena[need]
 	groupSpace slab.Arena[*tail]
@@ -77,6 +75,7 @@ type tail struct {
 	cut, end int32 // end is the branch or the end of the arm, and is not part of it
 	kind     tailKind
 	needs    []need // the values that it takes from before its cut
+	size     int32  // in bytes
 	setAt    int32  // the earliest set that a get in it relies on, inside the join
 }
 
@@ -96,7 +95,6 @@ type need struct {
 // read starts a round on the body that a worker holds, reusing the memory of earlier ones.
 func (f *folder) read(w *program.Worker) {
 	f.Worker, f.trace, f.joins, f.exits, f.obstacles, f.hasEffects = w, w.Trace(), f.joins[:0], f.exits[:0], nil, false
-	f.joinSpace.Reset()
 	f.tailSpace.Reset()
 	f.needSpace.Reset()
 	f.groupSpace.Reset()
@@ -122,9 +120,14 @@ type frame struct {
 	ended   int32 // the instruction that made the rest of the arm unreachable, or function
 }
 
+// newJoin reuses one of an earlier round if it can, for the sake of its lists.
 func (f *folder) newJoin(opener, end int32) *join {
-	j := &f.joinSpace.Make(1)[0]
-	j.opener, j.end, f.joins = opener, end, append(f.joins, j)
+	n := len(f.joins)
+	if f.joins = slab.Grown(f.joins, 1)[:n+1]; f.joins[n] == nil {
+		f.joins[n] = new(join)
+	}
+	j := f.joins[n]
+	*j = join{opener: opener, end: end, tails: j.tails[:0], dead: j.dead[:0]}
 	return j
 }
 

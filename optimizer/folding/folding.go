@@ -35,8 +35,7 @@ func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) pro
 		repair.StrictBody(w) // so that the stack at each cut is the standard's
 		f := folders.Get().(*folder)
 		defer folders.Put(f)
-		f.name, f.offsets = "", f.sizer.Offsets(f.offsets, &w.Body)
-		f.heirs = f.heirs[:0]
+		f.name, f.heirs = "", f.heirs[:0]
 		work := 0
 		for f.round = 0; work < mostWork && ctx.Err() == nil && f.foldOnce(w, report); f.round++ {
 			work += len(w.Body.Instrs)
@@ -60,16 +59,14 @@ func (f *folder) foldOnce(w *program.Worker, report *program.Report) bool {
 	if len(folds) == 0 {
 		return false
 	}
-	size, heirs := f.offsets[len(f.code)], len(f.heirs)
-	f.apply(folds)
-	if f.offsets = f.sizer.Offsets(f.offsets, &f.assembled); f.offsets[len(f.offsets)-1] >= size { // a deeper label can take another byte
+	if heirs := len(f.heirs); f.assembly.apply(f, folds) <= 0 { // a deeper label can take another byte
 		f.heirs = f.heirs[:heirs]
 		return false
 	}
 	for _, fold := range folds {
 		report.Found(f.describe(fold), len(fold.tails))
 	}
-	w.Replace(&f.assembled)
+	w.Replace(&f.assembly.assembled)
 	return true
 }
 

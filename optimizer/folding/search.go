@@ -93,7 +93,7 @@ func (f *folder) search(j *join, tails []*tail) (best []fold, gain int) {
 		if total > gain {
 			return parts, total
 		}
-		if gain == 0 && tails[0].cut < tails[0].end && len(groups) == 0 && f.bytes(tails[0].cut, tails[0].end) >= worthMention {
+		if gain == 0 && len(groups) == 0 && tails[0].size >= worthMention {
 			f.blocked(j, tails[0].cut, "no bytes would be saved", "This tail is no longer than the block and the branches that a fold would add")
 		}
 		break
@@ -104,7 +104,9 @@ func (f *folder) search(j *join, tails []*tail) (best []fold, gain int) {
 // worthMention is the size of a match below which nobody would expect a fold.
 const worthMention = 3
 
-func (f *folder) bytes(first, end int32) int { return int(f.offsets[end] - f.offsets[first]) }
+func (f *folder) bytes(first, end int32) int {
+	return f.sizer.Size(&f.Body, f.Body.Instrs[first:end]...)
+}
 
 // ending is a tail, by the item before its cut.
 type ending struct {
@@ -201,7 +203,7 @@ func (f *folder) extend(j *join, t *tail) bool {
 			t.setAt = min(t.setAt, set)
 		}
 	}
-	t.cut, t.needs = start, t.needs[:len(t.needs)-given]
+	t.cut, t.size, t.needs = start, t.size+int32(f.bytes(start, t.cut)), t.needs[:len(t.needs)-given]
 	t.take(f, start)
 	return true
 }
@@ -235,7 +237,7 @@ func (f *folder) evaluate(j *join, tails []*tail) (result fold) {
 		f.blocked(j, tails[n].setAt, setAroundReads, "The tail reads the local that this sets")
 		return result
 	}
-	size := f.bytes(tails[0].cut, tails[0].end)
+	size := int(tails[0].size)
 	result = fold{join: j, input: input, gain: (len(tails)-1)*size - f.sizer.Size(&f.body, wasm.Instr{Op: wasm.OpBlock, A: uint32(input)}) + 1}
 	exact := func(t *tail) bool { return t.kind == branches || int(f.places[t.cut].height) == len(t.needs) }
 	result.whole = j.opener != function && j.conditional == 0 && !j.junk && len(tails) >= len(j.tails) && !slices.ContainsFunc(tails, func(t *tail) bool { return !exact(t) })
