@@ -15,6 +15,7 @@ import (
 
 	"wattle/analysis/document"
 	"wattle/analysis/file"
+	"wattle/analysis/source"
 	"wattle/optimizer"
 )
 
@@ -119,17 +120,29 @@ func (s *server) opening(next jsonrpc2.Handler) jsonrpc2.Handler {
 		}
 		var params struct {
 			Item struct {
-				URI     uri.URI `json:"uri"`
-				Version int32   `json:"version"`
-				Text    string  `json:"text"`
+				URI     uri.URI   `json:"uri"`
+				Version int32     `json:"version"`
+				Text    wholeText `json:"text"`
 			} `json:"textDocument"`
 		}
 		if err := json.Unmarshal(req.Params(), &params, jsontext.AllowInvalidUTF8(true)); err != nil {
 			return nil, invalidParams(err.Error())
 		}
-		s.open(params.Item.URI, params.Item.Version, params.Item.Text)
+		s.open(params.Item.URI, params.Item.Version, string(params.Item.Text))
 		return nil, nil
 	}
+}
+
+// wholeText is a string that is decoded with one copy, where the library would make two.
+type wholeText string
+
+func (t *wholeText) UnmarshalJSON(value []byte) error {
+	if jsontext.Value(value).Kind() != '"' {
+		return errors.New("the text is not a string")
+	}
+	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(value)), value) // it replaces what is not Unicode, as editors do
+	*t = wholeText(source.Raw(text))
+	return nil
 }
 
 func (s *server) open(name uri.URI, version int32, text string) {

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"go.lsp.dev/jsonrpc2"
+
 	"wattle/internal/editor"
 )
 
@@ -40,5 +42,14 @@ func TestNoEditsAfterAChangeThatCannotBeApplied(t *testing.T) {
 	}
 	if again := d.Open(d.URI, d.Text); formatted(again) == d.Text {
 		t.Error("opening the file again did not help")
+	}
+}
+
+func TestOpeningReadsOnPastHalfASurrogatePair(t *testing.T) {
+	d := open(t, modern, "")
+	d.Notify("textDocument/didOpen", jsonrpc2.RawMessage(`{"textDocument": {"uri": "`+d.URI+`", "version": 1, "text": "(module ;; \ud800 \"\n(func))"}}`))
+	d.Text = "(module ;; \uFFFD \"\n(func))"
+	if got, want := formatted(d), "(module ;; \uFFFD \"\n  (func))\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
