@@ -60,6 +60,7 @@ func (e *editor) prepend(chunk document.Chunk, pos uint32, text string) {
 
 // replace swaps the tokens in a span for text. Comments among them follow it.
 func (e *editor) replace(chunk document.Chunk, span wasm.Span, text string) {
+	var comments []byte
 	for gap := range gaps(chunk.Text, span) {
 		between := gap.In(chunk.Text)
 		if len(between) <= 1 {
@@ -74,10 +75,10 @@ func (e *editor) replace(chunk document.Chunk, span wasm.Span, text string) {
 			if !strings.Contains(between, ";;") {
 				between = strings.TrimRight(between, " \t")
 			}
-			text += between
+			comments = append(comments, between...)
 		}
 	}
-	e.add(chunk, span, text)
+	e.add(chunk, span, text+string(comments))
 }
 
 // isAlias reports whether a comment or annotation is a @name, which is a part of what it names.
