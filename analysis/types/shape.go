@@ -11,7 +11,7 @@ import (
 
 // shapes remembers the rec groups that have been seen.
 type shapes struct {
-	alike  map[int]int // how many groups have each size above one; one that is alone in that needs no key
+	alike  map[int]int // the lengths of the groups; one that is alone in its length needs no key
 	keys   words.Names
 	firsts []first // by the number of a key
 }
@@ -22,17 +22,22 @@ type first struct {
 	offset wasm.Index
 }
 
-func newShapes(modules ...*wasm.Module) *shapes {
-	alike, count := map[int]int{}, 0
+// GroupLengths counts the rec groups of each length above one.
+func GroupLengths(modules ...*wasm.Module) map[int]int {
+	counts := map[int]int{}
 	for _, m := range modules {
 		for _, group := range m.Groups {
 			if len(group) > 1 {
-				alike[len(group)]++
+				counts[len(group)]++
 			}
 		}
-		count = max(count, len(m.Groups))
 	}
-	return &shapes{alike, words.NewNames(count), make([]first, 0, count)}
+	return counts
+}
+
+func newShapes(modules ...*wasm.Module) *shapes {
+	count := len(modules[0].Groups)
+	return &shapes{GroupLengths(modules...), words.NewNames(count), make([]first, 0, count)}
 }
 
 // identify gives each type the identity of the first that is the same, or else its own index plus an offset.

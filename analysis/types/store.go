@@ -13,16 +13,16 @@ import (
 
 // Store is immutable. It accepts any module, valid or not.
 type Store struct {
-	module *wasm.Module
-	info   []info
+	module    *wasm.Module
+	canonical []wasm.Index // apart from the rest, since it is read most
+	info      []info
 }
 
 type info struct {
-	canonical wasm.Index
-	group     int32
-	position  int32 // in its group
-	merged    bool
-	lineage   // that of the canonical type
+	group    int32
+	position int32 // in its group
+	merged   bool
+	lineage  // that of the canonical type
 }
 
 type lineage struct {
@@ -39,28 +39,26 @@ const noGroup = -1
 
 // NewStore canonicalizes the types of m.
 func NewStore(m *wasm.Module) *Store {
-	s := &Store{m, make([]info, len(m.Types))}
+	s := &Store{module: m, info: make([]info, len(m.Types))}
 	for i := range s.info {
 		def := &m.Types[i]
-		s.info[i] = info{wasm.Index(i), noGroup, 0, def.Merged, lineage{parent: wasm.Unresolved, order: -1, above: kindHeaps[def.Kind].WithShared(def.Shared), broken: def.Kind == wasm.BrokenKind}}
+		s.info[i] = info{noGroup, 0, def.Merged, lineage{parent: wasm.Unresolved, order: -1, above: kindHeaps[def.Kind].WithShared(def.Shared), broken: def.Kind == wasm.BrokenKind}}
 	}
 	for g, group := range m.Groups {
 		for position, i := range group {
 			s.info[i].group, s.info[i].position = int32(g), int32(position)
 		}
 	}
-	for i, canonical := range s.identify(newShapes(m), m.Groups, 0) {
-		s.info[i].canonical = canonical
-	}
+	s.canonical = s.identify(newShapes(m), m.Groups, 0)
 	canonical := make([]wasm.Index, 0, len(m.Types))
 	for i := range s.Distinct {
 		canonical = append(canonical, i)
 		s.link(i)
 	}
 	s.number(canonical)
-	for i := range s.info {
-		if own := &s.info[i]; own.canonical != wasm.Index(i) {
-			own.lineage = s.info[own.canonical].lineage
+	for i, first := range s.canonical {
+		if first != wasm.Index(i) {
+			s.info[i].lineage = s.info[first].lineage
 		}
 		if s.info[i].merged {
 			s.info[i].group, s.info[i].position = s.declared(wasm.Index(i)).group, s.declared(wasm.Index(i)).position
@@ -79,7 +77,7 @@ func (s *Store) link(i wasm.Index) {
 		return
 	}
 	if super := def.Supers[0]; s.exists(super) && s.Precedes(super, i) {
-		own.parent = s.declared(super).canonical
+		own.parent = s.canonical[s.module.Declaration(super)]
 		own.depth = s.info[own.parent].depth + 1
 		own.vague = own.vague || s.info[own.parent].vague
 	} else {
@@ -137,7 +135,7 @@ func (s *Store) Canon(t wasm.Type) wasm.Type {
 }
 
 // Canonical returns the first declaration of the type that i declares.
-func (s *Store) Canonical(i wasm.Index) wasm.Index { return s.info[i].canonical }
+func (s *Store) Canonical(i wasm.Index) wasm.Index { return s.canonical[i] }
 
 // Parent returns the canonical supertype of i, if it has one.
 func (s *Store) Parent(i wasm.Index) (wasm.Index, bool) {

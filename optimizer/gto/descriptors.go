@@ -29,7 +29,12 @@ func (f *Findings) describedParent(i wasm.Index) (wasm.Index, bool) {
 func (f *Findings) findDescriptors() {
 	d := &f.descriptors
 	d.lost, d.placeholder = make([]bool, len(f.plans)), make([]bool, len(f.plans))
-	described := slices.DeleteFunc(slices.Collect(f.Types.Distinct), func(i wasm.Index) bool { return f.Module.Types[i].Descriptor == wasm.Void })
+	var described []wasm.Index
+	for i := range f.Types.Distinct {
+		if f.Module.Types[i].Descriptor != wasm.Void {
+			described = append(described, i)
+		}
+	}
 	if len(described) == 0 {
 		f.visibility = visibility.Of(f.Program, f.assumptions.ClosedWorld)
 		return

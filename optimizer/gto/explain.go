@@ -19,13 +19,13 @@ func (f *Findings) Explain(owner wasm.Owner) (list []program.Finding) {
 	if f.isBrand(i) {
 		return nil
 	}
-	for n, field := range f.plan(i).fields {
+	for n := range def.Fields {
 		at, member := owner.Nth(wasm.MemberTypePart, n), spell.Member(f.Module, i, n)
-		switch {
-		case !field.kept && field.readBelow != unused:
+		switch field := f.slot(i, n); {
+		case !f.is(field, kept) && f.is(field, readBelow):
 			list = append(list, program.Finding{Reason: program.Because(at, "%s is read only through subtypes, which can declare it themselves", member)})
 			continue
-		case !field.kept:
+		case !f.is(field, kept):
 			list = append(list, program.Finding{Reason: program.Because(at, "%s is never read, and can go", member)})
 			continue
 		case def.Kind == wasm.StructKind:
@@ -45,7 +45,7 @@ func (f *Findings) Explain(owner wasm.Owner) (list []program.Finding) {
 
 // NeverRead reports whether no code reads a field through any type that shares it, and no host can.
 func (f *Findings) NeverRead(i wasm.Index, n int) bool {
-	return !f.plan(i).fields[n].kept && f.root(i, n).readBelow == unused
+	return !f.is(f.slot(i, n), kept) && !f.is(f.root(i, n), readBelow)
 }
 
 // NeverStored reports whether a mutable field can be immutable.
@@ -54,12 +54,12 @@ func (f *Findings) NeverStored(i wasm.Index, n int) bool { return f.freezes(i, n
 // frozen explains what holds for a field because of the topmost type that has it.
 func (f *Findings) frozen(subject program.Reason, i wasm.Index, n int) (program.Finding, bool) {
 	switch root := f.root(i, n); {
-	case f.visibility.Public(root.root):
-		inherited := program.Because(wasm.TypeOwner(root.root).Nth(wasm.MemberTypePart, n), "It is inherited from %s", f.TypeName(root.root))
+	case f.visibility.Public(f.roots[root]):
+		inherited := program.Because(wasm.TypeOwner(f.roots[root]).Nth(wasm.MemberTypePart, n), "It is inherited from %s", f.TypeName(f.roots[root]))
 		return program.Finding{Reason: subject, Obstacle: visibility.ObservableParent, Why: func() []program.Reason {
-			return append([]program.Reason{inherited}, f.visibility.Why(root.root)...)
+			return append([]program.Reason{inherited}, f.visibility.Why(f.roots[root])...)
 		}}, true
-	case root.pinned:
+	case f.is(root, pinned):
 		return program.Finding{Reason: subject, Obstacle: "JavaScript takes a prototype from this place",
 			Why: program.Given(program.Because(f.pins[root], "An object with this descriptor can reach JavaScript here"))}, true
 	}
@@ -72,13 +72,14 @@ func (f *Findings) stays(subject program.Reason, i wasm.Index, n int) program.Fi
 	}
 	return program.Finding{Reason: subject, Obstacle: "the field is read", Why: func() []program.Reason {
 		for ; ; i, _ = f.Types.Parent(i) {
-			switch field := f.plan(i).fields[n]; {
-			case field.read != unused:
-				return []program.Reason{f.uses[field.read].Because(f.Module, "reads it through %s", f.TypeName(i))}
-			case field.stored != unused && field.readBelow != unused:
+			switch field := f.slot(i, n); {
+			case f.is(field, read):
+				return []program.Reason{f.firstUse(field, read).Because(f.Module, "reads it through %s", f.TypeName(i))}
+			case f.is(field, stored|readBelow):
+				below := f.firstUse(field, readBelow)
 				return []program.Reason{
-					f.uses[field.stored].Because(f.Module, "stores it through %s", f.TypeName(i)),
-					f.uses[field.readBelow].Because(f.Module, "reads it through %s", f.TypeName(f.uses[field.readBelow].Type.Index())),
+					f.firstUse(field, stored).Because(f.Module, "stores it through %s", f.TypeName(i)),
+					below.Because(f.Module, "reads it through %s", f.TypeName(below.Type.Index())),
 				}
 			}
 		}
@@ -90,9 +91,20 @@ func (f *Findings) staysMutable(subject program.Reason, i wasm.Index, n int) pro
 		return finding
 	}
 	return program.Finding{Reason: subject, Obstacle: "the field is stored to", Why: func() []program.Reason {
-		store := f.uses[f.root(i, n).storedAtAll]
+		store := f.firstUse(f.root(i, n), storedAtAll)
 		return []program.Reason{store.Because(f.Module, "stores it through %s", f.TypeName(store.Type.Index()))}
 	}}
+}
+
+// firstUse returns the one that gave a field a mark.
+func (f *Findings) firstUse(field slot, m mark) program.Use { return f.firstUses()[marked{field, m}] }
+
+func (f *Findings) findFirstUses() map[marked]program.Use {
+	marks, firsts := make([]mark, len(f.marks)), map[marked]program.Use{}
+	for use := range f.TypeUses {
+		f.note(use, marks, firsts)
+	}
+	return firsts
 }
 
 func (f *Findings) explainDescriptor(i wasm.Index) program.Finding {

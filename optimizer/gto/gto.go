@@ -11,6 +11,7 @@ package gto
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"wattle/analysis/facts"
 	"wattle/analysis/slab"
@@ -25,136 +26,160 @@ type Findings struct {
 	*program.Program
 	assumptions program.Assumptions
 	visibility  *visibility.Visibility
-	plans       []plan // by canonical type
+	plans       []plan       // by canonical type
+	marks       []mark       // by slot
+	roots       []wasm.Index // by slot: the topmost type that has the field
 	descriptors descriptors
-	uses        []program.Use
-	pins        map[*field]wasm.Site // where a field is seen as a prototype
-	orders      slab.Of[int]
+	pins        map[slot]wasm.Site // where a field is seen as a prototype
+	firstUses   func() map[marked]program.Use
 }
+
+// slot numbers the fields of the canonical types. Little is kept for each, since a module may have a million.
+type slot int32
 
 type plan struct {
-	fields     []field
-	order      []int // the fields that stay, in their new order
-	rearranged bool  // that is not all of them, as they are
-	allocated  bool
+	order          []int // the fields that stay, in their new order
+	first          slot
+	fields, frozen int32 // how many it has, and how many of those that stay become immutable
+	rearranged     bool  // the order is not all of them, as they are
+	allocated      bool
 }
 
-type field struct {
-	read, stored use        // through this very type
-	readBelow    use        // through it or a subtype
-	root         wasm.Index // the topmost type that has the field
-	storedAtAll  use        // at the root: through any type that shares the field
-	pinned       bool       // at the root: JavaScript may come to see it as a prototype
-	kept         bool
+// mark is a set of facts about a field.
+type mark uint8
+
+const (
+	read        mark = 1 << iota // through this very type
+	stored                       // likewise
+	readBelow                    // through it or a subtype
+	storedAtAll                  // at the root: through any type that shares the field
+	pinned                       // at the root: JavaScript may come to see it as a prototype
+	kept
+)
+
+type marked struct {
+	slot
+	mark
 }
-
-// use is a position in the uses of the findings. That is small, since a module may have a million fields.
-type use int32
-
-const unused use = 0
 
 // Reads are the parts of the summaries that Analyze needs.
 const Reads = facts.Basics
 
 // Analyze finds the fields that can go, or become immutable.
 func Analyze(_ context.Context, p *program.Program, a program.Assumptions) program.Findings {
-	f := &Findings{Program: p, assumptions: a, plans: make([]plan, len(p.Module.Types)), pins: map[*field]wasm.Site{}}
-	var fields slab.Of[field]
-	count := 0
+	f := &Findings{Program: p, assumptions: a, plans: make([]plan, len(p.Module.Types)), pins: map[slot]wasm.Site{}}
+	f.firstUses = sync.OnceValue(f.findFirstUses)
 	f.findDescriptors()
-	for i := range p.Types.Distinct {
-		f.plans[i].fields = fields.Make(len(p.Module.Types[i].Fields))
-		count += len(f.plans[i].fields)
-		inherited := f.inherited(i)
-		for n := range f.plans[i].fields {
-			if f.plans[i].fields[n].root = i; n < len(inherited.fields) {
-				f.plans[i].fields[n].root = inherited.fields[n].root
-			}
-		}
-	}
-	f.uses = make([]program.Use, 1, 1+2*count)
+	f.laySlots()
 	for use := range p.TypeUses {
-		switch use.Kind {
-		case facts.FieldRead, facts.FieldStored:
-			f.note(use)
-		case facts.Allocated:
+		if f.note(use, f.marks, nil); use.Kind == facts.Allocated {
 			f.plan(use.Type.Index()).allocated = true
-			f.keepTrappingOperands(use)
 		}
 	}
+	var orders orders
 	for again := true; again; again = f.pinPrototypes() {
 		for i := range p.Types.Distinct {
-			f.layOut(i)
+			f.layOut(i, &orders)
 		}
 	}
 	return f
+}
+
+func (f *Findings) laySlots() {
+	count := slot(0)
+	for i := range f.Types.Distinct {
+		f.plans[i].first, f.plans[i].fields = count, int32(len(f.Module.Types[i].Fields))
+		count += slot(f.plans[i].fields)
+	}
+	f.marks, f.roots = slab.Table[mark](int(count)), make([]wasm.Index, 0, count)
+	for i := range f.Types.Distinct {
+		inherited := f.inherited(i)
+		f.roots = append(f.roots, f.roots[inherited.first:][:inherited.fields]...)
+		for range f.plans[i].fields - inherited.fields {
+			f.roots = append(f.roots, i)
+		}
+	}
 }
 
 func (f *Findings) plan(i wasm.Index) *plan { return &f.plans[f.Types.Canonical(i)] }
 
 func (f *Findings) inherited(i wasm.Index) *plan {
 	if parent, ok := f.Types.Parent(i); ok {
-		return f.plan(parent)
+		return &f.plans[parent]
 	}
 	return &noPlan
 }
 
 var noPlan plan
 
-func (f *Findings) root(i wasm.Index, n int) *field {
-	return &f.plan(f.plan(i).fields[n].root).fields[n]
-}
+func (f *Findings) slot(i wasm.Index, n int) slot { return f.plan(i).first + slot(n) }
 
-func (f *Findings) note(access program.Use) {
-	i, n, next := access.Type.Index(), int(access.Field), use(len(f.uses))
-	first := func(slot *use) bool {
-		unset := *slot == unused
-		if unset {
-			*slot, f.uses = next, append(f.uses[:next], access)
+// root returns the slot that a field has in the topmost type.
+func (f *Findings) root(i wasm.Index, n int) slot { return f.slot(f.roots[f.slot(i, n)], n) }
+
+func (f *Findings) is(field slot, all mark) bool { return f.marks[field]&all == all }
+
+// note marks the fields that a use bears on. Unless firsts is nil, it gets the use for each mark that is new.
+func (f *Findings) note(use program.Use, marks []mark, firsts map[marked]program.Use) {
+	add := func(field slot, m mark) bool {
+		if marks[field]&m != 0 {
+			return false
 		}
-		return unset
+		if marks[field] |= m; firsts != nil {
+			firsts[marked{field, m}] = use
+		}
+		return true
 	}
-	if access.Kind == facts.FieldStored {
-		first(&f.plan(i).fields[n].stored)
-		first(&f.root(i, n).storedAtAll)
-		return
+	i, n, end := use.Type.Index(), int(use.Field), 0
+	switch {
+	case use.Kind == facts.FieldStored:
+		add(f.slot(i, n), stored)
+		add(f.root(i, n), storedAtAll)
+	case use.Kind == facts.FieldRead:
+		end = n + 1
+	case use.Kind == facts.Allocated && !f.assumptions.TrapsNeverHappen && f.IsTrappingSegment(use.In):
+		end = int(f.plan(i).fields) // its operands must stay
 	}
-	first(&f.plan(i).fields[n].read)
-	for ok := true; ok && n < len(f.plan(i).fields) && first(&f.plan(i).fields[n].readBelow); {
-		i, ok = f.Types.Parent(i)
+	for ; n < end; n++ {
+		for i, ok := i, add(f.slot(i, n), read); ok && n < int(f.plan(i).fields) && add(f.slot(i, n), readBelow); {
+			i, ok = f.Types.Parent(i)
+		}
 	}
 }
 
-// keepTrappingOperands counts the fields of an allocation as read if it is in a segment that may trap.
-func (f *Findings) keepTrappingOperands(use program.Use) {
-	if f.assumptions.TrapsNeverHappen || !f.IsTrappingSegment(use.In) {
-		return
-	}
-	for n := range f.plan(use.Type.Index()).fields {
-		read := *use.TypeUse
-		read.Field, use.TypeUse = uint32(n), &read
-		f.note(use)
-	}
+// orders is the memory for those of the plans.
+type orders struct {
+	next, unchanged []int
+	kept            slab.Of[int]
 }
 
 // layOut keeps a field that is read through the type or a supertype, or that is stored
 // through one for a subtype to read. The parent's fields come first, as it has them.
-func (f *Findings) layOut(i wasm.Index) {
+func (f *Findings) layOut(i wasm.Index, o *orders) {
 	own, inherited := &f.plans[i], f.inherited(i)
 	whole := f.visibility.Public(i) || f.Module.Types[i].Kind == wasm.ArrayKind || f.isBrand(i)
-	own.order = f.orders.Make(len(own.fields))[:0]
-	own.order = append(own.order, inherited.order...)
-	for n := range own.fields {
-		field := &own.fields[n]
-		if field.kept = n < len(inherited.fields) && inherited.fields[n].kept; field.kept {
+	o.next, own.frozen = append(o.next[:0], inherited.order...), 0
+	for n := range int(own.fields) {
+		switch field := own.first + slot(n); {
+		case n < int(inherited.fields) && f.is(inherited.first+slot(n), kept):
+			f.marks[field] |= kept
+		case whole || f.is(field, read) || f.is(field, stored|readBelow) || f.is(field, pinned):
+			f.marks[field], o.next = f.marks[field]|kept, append(o.next, n)
+		default:
 			continue
 		}
-		field.kept = whole || field.pinned || field.read != unused || field.stored != unused && field.readBelow != unused
-		if field.kept {
-			own.order = append(own.order, n)
+		if f.freezes(i, n) {
+			own.frozen++
 		}
 	}
-	own.rearranged = len(own.order) != len(own.fields) || !slices.IsSorted(own.order)
+	if own.rearranged = len(o.next) != int(own.fields) || !slices.IsSorted(o.next); own.rearranged {
+		own.order = o.kept.Clone(o.next)
+		return
+	}
+	if len(o.next) > len(o.unchanged) {
+		o.unchanged = slices.Clone(o.next)
+	}
+	own.order = o.unchanged[:len(o.next)]
 }
 
 // isBrand reports whether a type's fields only tell its rec group from another. Without them it would need a new brand.
@@ -168,7 +193,7 @@ func (f *Findings) freezes(i wasm.Index, n int) bool {
 		return false
 	}
 	root := f.root(i, n)
-	return root.storedAtAll == unused && !root.pinned && !f.visibility.Public(root.root)
+	return f.marks[root]&(storedAtAll|pinned) == 0 && !f.visibility.Public(f.roots[root])
 }
 
 // fields returns the new ones of a declaration.
@@ -185,22 +210,23 @@ func (f *Findings) fields(i wasm.Index) (fields []wasm.Field) {
 }
 
 // pinPrototypes leaves a descriptor's first field as it is, where a change would give an object a prototype or take one away.
-func (f *Findings) pinPrototypes() (pinned bool) {
+func (f *Findings) pinPrototypes() (more bool) {
 	if f.Proposals&wasm.CustomDescriptors == 0 {
 		return false
 	}
 	crossings := visibility.Crossings(f.Program)
 	for i := range f.Types.Distinct {
 		def := &f.Module.Types[i]
-		if def.Describes == wasm.Void || len(def.Fields) == 0 || f.root(i, 0).pinned ||
+		if def.Describes == wasm.Void || len(def.Fields) == 0 || f.is(f.root(i, 0), pinned) ||
 			!visibility.HoldsPrototype(def.Fields) && !visibility.HoldsPrototype(f.fields(i)) {
 			continue
 		}
 		if n := slices.IndexFunc(crossings, func(c visibility.Crossing) bool { return c.Outgoing && f.Types.Sub(def.Describes.Exact(), c.Type) }); n >= 0 {
-			f.root(i, 0).pinned, f.pins[f.root(i, 0)], pinned = true, crossings[n].At, true
+			f.marks[f.root(i, 0)] |= pinned
+			f.pins[f.root(i, 0)], more = crossings[n].At, true
 		}
 	}
-	return pinned
+	return more
 }
 
 func (f *Findings) rearranges(i wasm.Index) bool { return f.plan(i).rearranged }
@@ -209,10 +235,8 @@ func (f *Findings) rearranges(i wasm.Index) bool { return f.plan(i).rearranged }
 func (f *Findings) Tally() program.Tally {
 	tally := program.Tally{{Format: "removes %s", Noun: "field"}, {Format: "makes %s immutable", Noun: "field"}, {Format: "removes %s", Noun: "descriptor"}}
 	for i := range f.Types.Distinct {
-		for n := range f.plans[i].fields {
-			kept := f.plans[i].fields[n].kept
-			tally.Count(!kept, kept && f.freezes(i, n))
-		}
+		tally[0].N += int(f.plans[i].fields) - len(f.plans[i].order)
+		tally[1].N += int(f.plans[i].frozen)
 		tally.Count(false, false, f.descriptors.lost[i])
 	}
 	return tally
@@ -223,10 +247,5 @@ func (f *Findings) Touches(owner wasm.Owner) bool {
 	if owner.Space != wasm.TypeSpace || !f.Types.Written(owner.Index) {
 		return false
 	}
-	for n := range f.plan(owner.Index).fields {
-		if f.freezes(owner.Index, n) {
-			return true
-		}
-	}
-	return f.rearranges(owner.Index) || f.descriptors.lost[f.Types.Canonical(owner.Index)]
+	return f.plan(owner.Index).frozen > 0 || f.rearranges(owner.Index) || f.loses(owner.Index)
 }

@@ -19,14 +19,14 @@ func (f *Findings) Rewrite(ctx context.Context) *program.Program {
 		}
 	}
 	f.removeDescriptors(m)
-	owners := f.Users(func(use *facts.TypeUse) bool {
+	affected := func(use *facts.TypeUse) bool {
 		switch use.Kind {
 		case facts.Allocated, facts.FieldRead, facts.FieldStored:
 			return f.rearranges(use.Type.Index()) || f.loses(use.Type.Index())
 		}
 		return false
-	})
-	return repair.RewriteOperands(ctx, f.Program, repair.Redefine(f.Context, m), owners, f.assumptions, func(o *repair.Operands) {
+	}
+	return repair.RewriteOperands(ctx, f.Program, m, affected, f.assumptions, func(o *repair.Operands) {
 		for at, in := range o.Body.Instrs {
 			if info := in.Op.Info(); info.B == wasm.FieldSpace {
 				f.access(o, int32(at), in)
@@ -49,7 +49,7 @@ func (f *Findings) access(o *repair.Operands, at int32, in wasm.Instr) {
 func (f *Findings) allocation(o *repair.Operands, at int32, in wasm.Instr) {
 	i := wasm.Index(in.A)
 	own := f.plan(i)
-	order, count := own.order, len(own.fields)
+	order, count := own.order, int(own.fields)
 	if f.loses(i) {
 		o.DropDescriptor(at)
 	} else if in.Op == wasm.OpStructNewDesc {

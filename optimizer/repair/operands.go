@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"wattle/analysis/facts"
+	"wattle/analysis/parallel"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/effects"
 	"wattle/optimizer/program"
@@ -153,21 +155,26 @@ func (o *Operands) scratchLocal(t wasm.Type, since, until int32) uint32 {
 	return o.scratch[n].local
 }
 
-// RewriteOperands runs work on some bodies, and gives each orphan its global.
-func RewriteOperands(ctx context.Context, p *program.Program, m *wasm.Module, owners []wasm.Owner, a program.Assumptions, work func(*Operands)) *program.Program {
+// RewriteOperands gives p the types of a clone, which Redefine finishes. Meanwhile it runs
+// work on the bodies with a use that is affected, and gives each orphan its global.
+func RewriteOperands(ctx context.Context, p *program.Program, clone *wasm.Module, affected func(*facts.TypeUse) bool, a program.Assumptions, work func(*Operands)) *program.Program {
+	var retyped *program.Program
+	wait := parallel.Start(func() { retyped = p.With(Redefine(p.Context, clone), nil) })
 	type outcome struct {
 		change  *program.Change
 		orphans []Orphan
 		forgets bool // it is a constant that names fewer functions now
 	}
-	forgets := false
-	changes := map[wasm.Owner]*program.Change{}
-	for n, result := range program.Map(ctx, p, owners, func(w *program.Worker) outcome {
+	owners := p.Users(affected)
+	results := program.Map(ctx, p, owners, func(w *program.Worker) outcome {
 		o := NewOperands(w, a)
 		work(o)
 		change := o.Change()
 		return outcome{change, o.Orphans, change != nil && w.Owner.Space != wasm.FuncSpace && len(referencedIn(change.Body)) < len(referencedIn(&w.Body))}
-	}) {
+	})
+	wait()
+	m, changes, forgets := retyped.Module.Fork(), map[wasm.Owner]*program.Change{}, false
+	for n, result := range results {
 		if forgets = forgets || result.forgets; result.change != nil {
 			changes[owners[n]] = result.change
 		}
@@ -175,7 +182,7 @@ func RewriteOperands(ctx context.Context, p *program.Program, m *wasm.Module, ow
 			changes[m.Add(wasm.GlobalSpace, wasm.Item{Type: orphan.Type})] = &program.Change{Body: orphan.Body}
 		}
 	}
-	if p = p.With(m, changes); forgets {
+	if p = retyped.With(m, changes); forgets {
 		return KeepDeclared(ctx, p)
 	}
 	return p

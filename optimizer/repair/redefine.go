@@ -20,7 +20,7 @@ import (
 // group that would equal another gets an unused type, a brand, to tell it apart.
 // Each of the joined groups becomes one with the next.
 func Redefine(before *validate.Context, m *wasm.Module, joined ...int) *wasm.Module {
-	r := regrouper{Module: m, before: before, ties: map[int][]int{}, oldGroups: slices.Clone(before.Module.Groups), names: namesIn(m)}
+	r := regrouper{Module: m, before: before, ties: map[int][]int{}, oldGroups: slices.Clip(before.Module.Groups), names: namesIn(m)}
 	for _, g := range joined {
 		r.ties[g], r.ties[g+1] = append(r.ties[g], g+1), append(r.ties[g+1], g)
 	}
@@ -33,6 +33,7 @@ func Redefine(before *validate.Context, m *wasm.Module, joined ...int) *wasm.Mod
 			r.groupOf[i] = g
 		}
 	}
+	r.findUntouched()
 	hasCopies := slices.ContainsFunc(r.oldGroups, func(group []wasm.Index) bool { return len(group) > 0 && r.identity(group[0]) != group[0] })
 	if r.localize(); hasCopies {
 		r.mergeCopiesInCycles()
@@ -68,7 +69,19 @@ type regrouper struct {
 	names     *typeNames
 	positions []wasm.Index // of each type, in the last group that shape saw it in
 	keys      [2][]byte
-	merges    bool // some type has been merged
+	untouched []bool // by old group: it is as it was, and so are the declarations that it names
+}
+
+func (r *regrouper) findUntouched() {
+	r.untouched = make([]bool, len(r.oldGroups))
+	for i := range r.Types {
+		if r.Types[i].Merged {
+			return
+		}
+	}
+	for g, group := range r.before.Module.Groups {
+		r.untouched[g] = !slices.ContainsFunc(group, func(i wasm.Index) bool { return r.gone(i) || !r.Types[i].Equal(&r.before.Module.Types[i]) })
+	}
 }
 
 // identity returns the first declaration of the type that i was.
@@ -84,7 +97,7 @@ func (r *regrouper) gone(i wasm.Index) bool { return r.Types[i].Merged || r.Type
 // localize makes each copy of a type refer to its own rec group, and to the first declaration of any later type.
 func (r *regrouper) localize() {
 	for i := range wasm.Index(len(r.before.Module.Types)) {
-		if !r.before.Types.Written(i) || r.before.Module.Types[i].Merged {
+		if !r.before.Types.Written(i) || r.untouched[r.groupOf[i]] || r.before.Module.Types[i].Merged {
 			continue
 		}
 		local := func(_ wasm.Space, target wasm.Index) wasm.Index {
@@ -127,7 +140,11 @@ func (r *regrouper) shortenMerges() {
 // components orders the old groups so that each follows those it needs, where
 // representative says which declaration a mention stands for.
 func (r *regrouper) components(representative func(wasm.Index) wasm.Index) [][]int {
+	furthest := -1 // of the groups that are needed so far
 	return StronglyConnected(len(r.oldGroups), func(needed []int, group int) []int {
+		if group > furthest && r.untouched[group] && len(r.ties) == 0 { // it needs only earlier ones, which have their places
+			return needed
+		}
 		first := len(needed)
 		needed = append(needed, r.ties[group]...)
 		for _, member := range r.oldGroups[group] {
@@ -136,7 +153,7 @@ func (r *regrouper) components(representative func(wasm.Index) wasm.Index) [][]i
 			}
 			for mentioned := range r.Types[member].Mentions {
 				if other := r.groupOf[representative(mentioned)]; other != group && (len(needed) == first || needed[len(needed)-1] != other) {
-					needed = append(needed, other)
+					needed, furthest = append(needed, other), max(furthest, other)
 				}
 			}
 		}
@@ -169,12 +186,17 @@ func (r *regrouper) mergeSplitCopies() bool {
 }
 
 func (r *regrouper) mergeCopies(should func(i, first wasm.Index) bool) (merged bool) {
-	for _, i := range slices.Concat(r.oldGroups...) {
-		if first := r.identity(i); first != i && !r.gone(i) && should(i, first) {
-			r.Types[i].Merged, r.Types[i].Into, merged = true, first, true
+	for _, group := range r.oldGroups {
+		for _, i := range group {
+			if first := r.identity(i); first != i && !r.gone(i) && should(i, first) {
+				r.Types[i].Merged, r.Types[i].Into, merged = true, first, true
+			}
 		}
 	}
-	r.shortenMerges()
+	if merged {
+		r.shortenMerges()
+		clear(r.untouched)
+	}
 	return merged
 }
 
@@ -232,16 +254,8 @@ func InOrder(m *wasm.Module, members []wasm.Index) []wasm.Index {
 // brand tells apart the groups that have become equal. Those that did not change,
 // which include the public ones, are left as they are.
 func (r *regrouper) brand() {
-	r.merges = slices.ContainsFunc(r.oldGroups, func(group []wasm.Index) bool {
-		return slices.ContainsFunc(group, func(i wasm.Index) bool { return r.Types[i].Merged })
-	})
-	lengths := map[int]int{}
-	for _, group := range r.Groups {
-		if len(group) > 1 {
-			lengths[len(group)]++
-		}
-	}
-	var changed, kept []int
+	lengths := types.GroupLengths(r.Module)
+	changed, kept := []int(nil), make([]int, 0, len(r.Groups))
 	sizes := map[int]bool{} // of the first types of the changed groups, which any equal group shares
 	for g, group := range r.Groups {
 		switch {
@@ -287,9 +301,7 @@ func (r *regrouper) keepsShape(group []wasm.Index) bool {
 	if old >= len(r.before.Module.Groups) {
 		return false
 	}
-	untouched := !r.merges && slices.Equal(group, r.oldGroups[old]) &&
-		!slices.ContainsFunc(group, func(i wasm.Index) bool { return !r.Types[i].Equal(&r.before.Module.Types[i]) })
-	return untouched || bytes.Equal(r.shape(0, r.Module, group), r.shape(1, r.before.Module, r.oldGroups[old]))
+	return r.untouched[old] && slices.Equal(group, r.oldGroups[old]) || bytes.Equal(r.shape(0, r.Module, group), r.shape(1, r.before.Module, r.oldGroups[old]))
 }
 
 // shape returns the key of a group, in one of two buffers. Types outside it have the identity that they had, and keep.

@@ -113,10 +113,10 @@ func (f findings) Rewrite(ctx context.Context) *program.Program {
 			def.Describes = wasm.Void
 		}
 	}
-	owners := f.Users(func(use *facts.TypeUse) bool {
+	affected := func(use *facts.TypeUse) bool {
 		return use.Kind == facts.Allocated && f.losesDescriptor(use.Type.Index())
-	})
-	return repair.RewriteOperands(ctx, f.Program, repair.Redefine(f.Context, m), owners, f.assumptions, func(o *repair.Operands) {
+	}
+	return repair.RewriteOperands(ctx, f.Program, m, affected, f.assumptions, func(o *repair.Operands) {
 		for at, in := range o.Body.Instrs {
 			if in.Op.Allocates() && f.losesDescriptor(wasm.Index(in.A)) {
 				o.DropDescriptor(int32(at))
