@@ -149,7 +149,7 @@ func (s *Store) ParentHeap(heap wasm.Type) wasm.Type {
 
 // Meet returns the greatest lower bound of two references in one hierarchy. Either may be wasm.Bottom.
 func (s *Store) Meet(a, b wasm.Type) wasm.Type {
-	heap := s.Bottom(a)
+	var heap wasm.Type
 	switch {
 	case a == wasm.Bottom || b == wasm.Bottom:
 		return wasm.Bottom
@@ -157,6 +157,8 @@ func (s *Store) Meet(a, b wasm.Type) wasm.Type {
 		heap = a
 	case s.Sub(b.NonNull(), a):
 		heap = b
+	default:
+		heap = s.Bottom(a)
 	}
 	return heap.WithNull(a.Nullable() && b.Nullable())
 }

@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"wattle/analysis/facts"
+	"wattle/analysis/slab"
 	"wattle/analysis/types"
 	"wattle/analysis/wasm"
 	"wattle/analysis/words"
@@ -28,15 +29,25 @@ type findings struct {
 	*program.Program
 	visibility  *visibility.Visibility
 	into        []wasm.Index // by canonical type: itself, or one that it is merged into
-	cast, exact []test       // by canonical type
+	cast, exact []*test      // by canonical type
 	shapes      []int32      // the first type with the same members, whichever types those name
 	order       []wasm.Index // supertypes first, as they are after merging
 	siblings    func() map[sibling][]wasm.Index
 	after       *wasm.Module
 }
 
-// test says where values are checked against a type, given the words for that.
-type test func(format, name string) program.Reason
+// test is where values are checked against a type: in code, or else as they come from the host.
+type test struct {
+	use      program.Use
+	crossing wasm.Site
+}
+
+func (f *findings) tested(by *test, format string, i wasm.Index) program.Reason {
+	if by.use.TypeUse == nil {
+		return program.Because(by.crossing, "The engine "+format+" in what the host gives", f.TypeName(i))
+	}
+	return by.use.Because(f.Module, format, f.TypeName(i))
+}
 
 // Reads are the parts of the summaries that Analyze needs.
 const Reads = facts.Basics | program.SignatureUsers
@@ -44,9 +55,9 @@ const Reads = facts.Basics | program.SignatureUsers
 // Analyze finds the types that can be merged.
 func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) program.Findings {
 	n := len(p.Module.Types)
-	f := &findings{p, visibility.Of(p, a.ClosedWorld), make([]wasm.Index, n), make([]test, n), make([]test, n), make([]int32, n), slices.Collect(p.Types.Distinct), nil, nil}
+	f := &findings{p, visibility.Of(p, a.ClosedWorld), make([]wasm.Index, n), make([]*test, n), make([]*test, n), make([]int32, n), slices.Collect(p.Types.Distinct), nil, nil}
 	f.siblings = sync.OnceValue(f.findSiblings)
-	shapes, key := words.NewNames(n), []byte(nil)
+	shapes, key := words.Names{}, []byte(nil)
 	for i := range p.Types.Distinct {
 		def := p.Module.Types[i]
 		def.Open, def.Supers = false, nil
@@ -55,14 +66,12 @@ func Analyze(ctx context.Context, p *program.Program, a program.Assumptions) pro
 	}
 	for use := range p.TypeUses {
 		if use.Kind == facts.Tested || use.Kind == facts.Asserted && !a.TrapsNeverHappen {
-			f.pin(use.Type, func(format, name string) program.Reason { return use.Because(p.Module, format, name) })
+			f.pin(use.Type, test{use: use})
 		}
 	}
 	for _, crossing := range visibility.Crossings(p) {
 		if !crossing.Outgoing {
-			f.pin(crossing.Type, func(format, name string) program.Reason {
-				return program.Because(crossing.At, "The engine "+format+" in what the host gives", name)
-			})
+			f.pin(crossing.Type, test{crossing: crossing.At})
 		}
 	}
 	for again := true; again && ctx.Err() == nil; {
@@ -80,10 +89,10 @@ func (f *findings) pin(target wasm.Type, by test) {
 	}
 	i := f.Types.Canonical(target.Index())
 	if f.cast[i] == nil {
-		f.cast[i] = by
+		f.cast[i] = new(by)
 	}
 	if target.IsExact() {
-		f.exact[i] = by
+		f.exact[i] = new(by)
 	}
 }
 
@@ -142,7 +151,8 @@ func (f *findings) sortByDepth() {
 			depths[i]++
 		}
 	}
-	f.order = slices.SortedStableFunc(f.survivors, func(a, b wasm.Index) int { return depths[a] - depths[b] })
+	f.order = slices.DeleteFunc(f.order, func(i wasm.Index) bool { return f.into[i] != i })
+	slices.SortStableFunc(f.order, func(a, b wasm.Index) int { return depths[a] - depths[b] })
 }
 
 func (f *findings) pinned(i wasm.Index) bool {
@@ -161,7 +171,7 @@ func (f *findings) partition(withSupertypes bool, key func(wasm.Index) int32) *p
 			def.Supers = nil
 		}
 		for mentioned := range def.Mentions {
-			successors = append(successors, int32(f.survivor(mentioned)))
+			successors = slab.Append(successors, int32(f.survivor(mentioned)))
 		}
 		return successors
 	})
@@ -299,9 +309,9 @@ func (f *findings) Explain(owner wasm.Owner) []program.Finding {
 		public := f.visibility.Obstacle(pin, "%s")
 		finding.Obstacle, finding.Why = public.Obstacle, public.Why
 	case f.cast[pin] != nil:
-		finding.Obstacle, finding.Why = "a cast tells them apart", program.Given(f.cast[pin]("tests for %s", f.TypeName(pin)))
+		finding.Obstacle, finding.Why = "a cast tells them apart", program.Given(f.tested(f.cast[pin], "tests for %s", pin))
 	case isParent && f.exact[twin] != nil:
-		finding.Obstacle, finding.Why = "a cast tells them apart", program.Given(f.exact[twin]("tests for exactly %s", f.TypeName(twin)))
+		finding.Obstacle, finding.Why = "a cast tells them apart", program.Given(f.tested(f.exact[twin], "tests for exactly %s", twin))
 	case f.difference(i, twin) != nil:
 		finding.Obstacle, finding.Why = "they name types that stay apart", program.Given(f.difference(i, twin)...)
 	default:

@@ -3,10 +3,10 @@ package merge
 import (
 	"cmp"
 	"encoding/binary"
-	"maps"
 	"slices"
 
 	"wattle/analysis/slab"
+	"wattle/analysis/words"
 )
 
 // partition puts nodes in classes, and splits those until the nodes of a class
@@ -14,15 +14,19 @@ import (
 type partition struct {
 	class        []int32
 	sizes        []int32
-	successors   [][]int32
-	predecessors [][]int32
+	successors   []int32 // of one node after another
+	starts       []int32 // of each node's successors
+	predecessors []int32 // by node: one more than its first link
+	links        []link
 	dirty        []int32 // the nodes that may no longer belong in their class
 }
+
+type link struct{ node, next int32 }
 
 // newPartition starts with the nodes that have equal keys together. A key is less than the number of
 // nodes, or else alone. Only a node that has company is asked for its successors.
 func newPartition(keys []int32, appendSuccessors func(list []int32, node int32) []int32) *partition {
-	p := &partition{class: make([]int32, len(keys)), successors: make([][]int32, len(keys)), predecessors: make([][]int32, len(keys))}
+	p := &partition{class: make([]int32, len(keys)), starts: make([]int32, len(keys)+1), predecessors: make([]int32, len(keys))}
 	p.sizes = make([]int32, 0, len(keys))
 	classes := make([]int32, len(keys)) // one more than that of each key
 	for node, key := range keys {
@@ -36,17 +40,15 @@ func newPartition(keys []int32, appendSuccessors func(list []int32, node int32) 
 			classes[key] = p.class[node] + 1
 		}
 	}
-	var kept slab.Of[int32]
-	var list []int32
 	for node := range int32(len(keys)) {
-		if p.sizes[p.class[node]] == 1 {
-			continue
+		if p.sizes[p.class[node]] > 1 {
+			p.successors, p.dirty = appendSuccessors(p.successors, node), slab.Append(p.dirty, node)
 		}
-		list = appendSuccessors(list[:0], node)
-		p.successors[node], p.dirty = kept.Clone(list), append(p.dirty, node)
-		for _, next := range list {
+		p.starts[node+1] = int32(len(p.successors))
+		for _, next := range p.successors[p.starts[node]:] {
 			if p.sizes[p.class[next]] > 1 { // any other never moves
-				p.predecessors[next] = append(p.predecessors[next], node)
+				p.links = slab.Append(p.links, link{node, p.predecessors[next]})
+				p.predecessors[next] = int32(len(p.links))
 			}
 		}
 	}
@@ -59,7 +61,10 @@ const alone = -1
 func (p *partition) separate(nodes []int32) {
 	p.sizes[p.class[nodes[0]]] -= int32(len(nodes))
 	for _, node := range nodes {
-		p.class[node], p.dirty = int32(len(p.sizes)), append(p.dirty, p.predecessors[node]...)
+		p.class[node] = int32(len(p.sizes))
+		for n := p.predecessors[node]; n != 0; n = p.links[n-1].next {
+			p.dirty = append(p.dirty, p.links[n-1].node)
+		}
 	}
 	p.sizes = append(p.sizes, int32(len(nodes)))
 }
@@ -67,21 +72,29 @@ func (p *partition) separate(nodes []int32) {
 // refine looks only at dirty nodes. They name a class that is new, and so differ from the others in theirs.
 func (p *partition) refine() {
 	var key []byte
+	var keys words.Names
 	for len(p.dirty) > 0 {
 		slices.Sort(p.dirty)
-		groups := map[string][]int32{}
+		var groups [][]int32
 		for _, node := range slices.Compact(p.dirty) {
-			if p.sizes[p.class[node]] > 1 {
-				key = binary.LittleEndian.AppendUint32(key[:0], uint32(p.class[node]))
-				for _, next := range p.successors[node] {
-					key = binary.LittleEndian.AppendUint32(key, uint32(p.class[next]))
-				}
-				groups[string(key)] = append(groups[string(key)], node)
+			if p.sizes[p.class[node]] == 1 {
+				continue
 			}
+			key = binary.LittleEndian.AppendUint32(key[:0], uint32(p.class[node]))
+			for _, next := range p.successors[p.starts[node]:p.starts[node+1]] {
+				key = binary.LittleEndian.AppendUint32(key, uint32(p.class[next]))
+			}
+			n := keys.Intern(key, int32(len(groups)))
+			if int(n) == len(groups) {
+				groups = slab.Append(groups, nil)
+			}
+			groups[n] = slab.Append(groups[n], node)
 		}
-		p.dirty = nil
+		p.dirty = p.dirty[:0]
+		keys.Reset()
 		// The largest group goes last, and stays if it is all that is left.
-		for _, group := range slices.SortedFunc(maps.Values(groups), func(a, b []int32) int { return cmp.Or(len(a)-len(b), int(a[0]-b[0])) }) {
+		slices.SortFunc(groups, func(a, b []int32) int { return cmp.Or(len(a)-len(b), int(a[0]-b[0])) })
+		for _, group := range groups {
 			if int(p.sizes[p.class[group[0]]]) > len(group) {
 				p.separate(group)
 			}

@@ -8,8 +8,9 @@ import (
 // cell bounds what a field may hold, or what a node may give. It only grows.
 type cell struct {
 	value wasm.Type
-	edges int32 // one more than the first edge to a cell that depends on it
-	cause int32 // the cell that first gave it a value
+	limit wasm.Type // the static type of a node, or Void
+	edges int32     // one more than the first edge to a cell that depends on it
+	cause int32     // the cell that first gave it a value
 }
 
 const noCause, noBody = -1, -1
@@ -47,6 +48,9 @@ func newSolver(f *Findings) *solver {
 	f.cells = make([]cell, len(f.slots)+len(s.nodes), len(f.slots)+nodes)
 	for n := range f.cells {
 		f.cells[n].value = wasm.Bottom
+	}
+	for n, node := range s.nodes {
+		f.cells[len(f.slots)+n].limit = node.Static
 	}
 	for n, slot := range f.slots {
 		if slot.frozen && slot.declared.IsRef() {
@@ -103,10 +107,11 @@ func (s *solver) feed(body int, value facts.Value, to int32) {
 // raise lets a cell hold a type too. An instruction gives nothing outside its static
 // type, which a cast or Binaryen's inference can make narrower than its inputs.
 func (s *solver) raise(at int32, t wasm.Type, cause int32) {
-	if n := int(at) - len(s.slots); n >= 0 && s.nodes[n].body != noBody {
-		t = s.Types.Meet(t, s.nodes[n].Static)
+	c := &s.cells[at]
+	if c.limit != wasm.Void && t != c.limit {
+		t = s.Types.Meet(t, c.limit)
 	}
-	if c := &s.cells[at]; !s.Types.Sub(t, c.value) {
+	if !s.Types.Sub(t, c.value) {
 		if c.value == wasm.Bottom {
 			c.cause = cause
 		}

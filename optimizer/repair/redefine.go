@@ -298,7 +298,7 @@ func (r *regrouper) size(i wasm.Index) int {
 // keepsShape reports whether a group has the shape of the one that its first type was in.
 func (r *regrouper) keepsShape(group []wasm.Index) bool {
 	old := r.groupOf[group[0]]
-	if old >= len(r.before.Module.Groups) {
+	if old >= len(r.before.Module.Groups) || len(group) != len(r.oldGroups[old]) {
 		return false
 	}
 	return r.untouched[old] && slices.Equal(group, r.oldGroups[old]) || bytes.Equal(r.shape(0, r.Module, group), r.shape(1, r.before.Module, r.oldGroups[old]))

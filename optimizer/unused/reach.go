@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"wattle/analysis/facts"
+	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
 	"wattle/optimizer/visibility"
@@ -254,7 +255,7 @@ func (r *reach) isRead(guard facts.Guard) bool {
 }
 
 func (r *reach) enlist(f *field, g guardedRef) {
-	if r.guarded = append(r.guarded, waiter{guardedRef: g}); f.first == 0 {
+	if r.guarded = slab.Append(r.guarded, waiter{guardedRef: g}); f.first == 0 {
 		f.first = int32(len(r.guarded))
 	} else {
 		r.guarded[f.last-1].next = int32(len(r.guarded))

@@ -61,12 +61,12 @@ func Crossings(p *program.Program) []Crossing {
 	}
 	callbacks, seen := Callbacks(p), map[wasm.Type]bool{}
 	for use := range p.TypeUses {
-		switch at := use.In.Instr(use.Origin); {
+		switch {
 		case use.Kind == facts.Externalized:
-			c.add([]wasm.Type{use.Type}, true, at)
-		case use.Kind == facts.Referenced && !seen[use.Type]:
+			c.add([]wasm.Type{use.Type}, true, use.In.Instr(use.Origin))
+		case use.Kind == facts.Referenced && len(callbacks) > 0 && !seen[use.Type]:
 			if seen[use.Type] = true; IsCallback(p, use.Type.Index(), callbacks) {
-				sig := &p.Module.Types[use.Type.Index()]
+				sig, at := &p.Module.Types[use.Type.Index()], use.In.Instr(use.Origin)
 				c.add(sig.Results, true, at)
 				c.add(sig.Params, false, at)
 			}
