@@ -49,7 +49,13 @@ func (o *options) layers(path string) (config.Layers, error) {
 }
 
 func outputFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().StringP("output", "o", "", "write the result to this `file`")
+	path := new(string)
+	cmd.Flags().FuncP("output", "o", "write the result to this `file`", func(value string) error {
+		*path = value
+		go heedInterrupts()
+		return nil
+	})
+	return path
 }
 
 const jsonFormat = "json"

@@ -2,16 +2,13 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"slices"
 	"syscall"
 )
 
@@ -97,12 +94,11 @@ func renameOver(path string, old fs.FileInfo, durable bool, fill func(io.Writer)
 	}
 	folder, _ := filepath.Split(path)
 	temporary := fmt.Sprintf("%s.wattle-%x", folder, rand.Uint64())
-	defer removeOnInterrupt(temporary)()
-	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	f, done, err := createUnfinished(temporary, mode)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(temporary) }()
+	defer done()
 	if old != nil {
 		keepOwner(f, old)
 		err = f.Chmod(mode)
@@ -117,21 +113,4 @@ func renameOver(path string, old fs.FileInfo, durable bool, fill func(io.Writer)
 		return err
 	}
 	return os.Rename(temporary, path)
-}
-
-// removeOnInterrupt keeps a half-written file from outliving the command, until done is called.
-func removeOnInterrupt(path string) (done func()) {
-	const interrupted = 130
-	heeded := slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored) // as under nohup
-	ctx, restore := signal.NotifyContext(context.Background(), append(heeded, syscall.SIGTERM)...)
-	disarm := context.AfterFunc(ctx, func() {
-		_ = os.Remove(path)
-		os.Exit(interrupted)
-	})
-	return func() {
-		if !disarm() {
-			select {} // the command is ending
-		}
-		restore()
-	}
 }
