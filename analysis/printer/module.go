@@ -26,16 +26,7 @@ type Options struct {
 // Print writes a module that is well-formed. Code that is invalid cannot be folded, and stays flat.
 func Print(ctx context.Context, w io.Writer, checked *validate.Context, code wasm.Code, options Options) error {
 	m, symbols := checked.Module, SymbolsOf(checked.Module)
-	var fields []wasm.Owner // a type stands for its group
-	for g := range m.Groups {
-		fields = append(fields, wasm.TypeOwner(wasm.Index(g)))
-	}
-	fields = append(fields, slices.DeleteFunc(slices.Clone(m.Imports), func(o wasm.Owner) bool { return m.Item(o.Space, o.Index).Removed })...)
-	for owner, item := range m.Owners(wasm.TableSpace, wasm.MemorySpace, wasm.TagSpace, wasm.GlobalSpace, wasm.ExportSpace, wasm.StartSpace, wasm.ElemSpace, wasm.FuncSpace, wasm.DataSpace) {
-		if item.Import == nil {
-			fields = append(fields, owner)
-		}
-	}
+	symbols.spellTypes()
 	head := "(" + spell.Join("module", spell.Naming(m.Name, m.Alias))
 	if options.Standard && looksLikeDialect(checked) {
 		head = ";; wattle: profile=standard\n" + head
@@ -43,14 +34,16 @@ func Print(ctx context.Context, w io.Writer, checked *validate.Context, code was
 	if _, err := io.WriteString(w, head); err != nil {
 		return err
 	}
-	const fieldsPerPiece = 64
-	err := parallel.Ordered(ctx, slices.Collect(slices.Chunk(fields, fieldsPerPiece)), func(p *Writer, piece []wasm.Owner) []byte {
+	const linesPerPiece = 64
+	err := parallel.Ordered(ctx, slices.Collect(slices.Chunk(linesOf(m), linesPerPiece)), func(p *Writer, piece []line) []byte {
 		p.Symbols, p.Context, p.Options, p.out = symbols, checked, options, p.out[:0]
-		for _, owner := range piece {
-			if p.out = append(p.out, "\n  "...); owner.Space == wasm.TypeSpace {
-				p.group(m.Groups[owner.Index])
-			} else {
-				p.item(owner, code)
+		for _, line := range piece {
+			switch p.out = append(p.out, line.start...); line.Space {
+			case wasm.NoSpace:
+			case wasm.TypeSpace:
+				p.typeDef(line.Index, line.start)
+			default:
+				p.item(line.Owner, code)
 			}
 		}
 		return p.out
@@ -63,6 +56,39 @@ func Print(ctx context.Context, w io.Writer, checked *validate.Context, code was
 	}
 	_, err = w.Write(append(appendCustoms(nil, m.Customs), "\n)\n"...))
 	return err
+}
+
+// line is how a field starts, or else a bracket of a rec group.
+type line struct {
+	start string
+	wasm.Owner
+}
+
+func linesOf(m *wasm.Module) []line {
+	const margin = "\n  "
+	lines := make([]line, 0, len(m.Types)+m.Len(wasm.FuncSpace)+m.Len(wasm.GlobalSpace))
+	for _, group := range m.Groups {
+		if len(group) == 1 {
+			lines = slab.Append(lines, line{margin, wasm.TypeOwner(group[0])})
+			continue
+		}
+		lines = slab.Append(lines, line{start: margin + "(rec"})
+		for _, i := range group {
+			lines = slab.Append(lines, line{margin + "  ", wasm.TypeOwner(i)})
+		}
+		lines = slab.Append(lines, line{start: margin + ")"})
+	}
+	for _, owner := range m.Imports {
+		if !m.Item(owner.Space, owner.Index).Removed {
+			lines = slab.Append(lines, line{margin, owner})
+		}
+	}
+	for owner, item := range m.Owners(wasm.TableSpace, wasm.MemorySpace, wasm.TagSpace, wasm.GlobalSpace, wasm.ExportSpace, wasm.StartSpace, wasm.ElemSpace, wasm.FuncSpace, wasm.DataSpace) {
+		if item.Import == nil {
+			lines = slab.Append(lines, line{margin, owner})
+		}
+	}
+	return lines
 }
 
 func looksLikeDialect(checked *validate.Context) bool {
@@ -101,31 +127,20 @@ func (p *Writer) word(text string) {
 // open starts a declaration. One with no name shows its number.
 func (p *Writer) open(owner wasm.Owner, name, alias string) {
 	p.out = append(append(p.out, '('), owner.Space.Keyword()...)
-	if p.word(spell.Naming(name, alias)); name == "" {
+	if p.out = spell.AppendNaming(p.out, name, alias); name == "" {
 		p.out = append(strconv.AppendUint(append(p.out, " (;"...), uint64(p.Numbers.Of(owner.Space, owner.Index)), 10), ";)"...)
 	}
 }
 
-func (p *Writer) group(members []wasm.Index) {
-	margin := "\n  "
-	if len(members) != 1 {
-		p.out, margin = append(p.out, "(rec"...), margin+"  "
+// typeDef gives each field of a struct a line, unless they all fit on one.
+func (p *Writer) typeDef(i wasm.Index, margin string) {
+	def := &p.Types[i]
+	p.open(wasm.TypeOwner(i), def.Name, def.Alias)
+	head := append(p.out, ' ')
+	if p.out = p.Names.AppendDefinition(head, def, " "); len(p.out)-len(head) > lineWidth && len(def.Fields) > 1 {
+		p.out = p.Names.AppendDefinition(p.out[:len(head)], def, margin+"  ")
 	}
-	for _, i := range members {
-		if len(members) != 1 {
-			p.out = append(p.out, margin...)
-		}
-		def := &p.Types[i]
-		p.open(wasm.TypeOwner(i), def.Name, def.Alias)
-		text := p.Names.Definition(def, margin+"  ")
-		if len(text)-len(def.Fields)*(len(margin)+1) <= lineWidth || len(def.Fields) == 1 {
-			text = strings.ReplaceAll(text, margin+"  ", " ")
-		}
-		p.word(text + ")")
-	}
-	if len(members) != 1 {
-		p.out = append(p.out, "\n  )"...)
-	}
+	p.out = append(p.out, ')')
 }
 
 func (p *Writer) item(owner wasm.Owner, code wasm.Code) {
@@ -179,7 +194,7 @@ func (p *Writer) load(owner wasm.Owner, code wasm.Code) {
 // markTargets finds the blocks that a branch goes to.
 func (p *Writer) markTargets() {
 	var open []int
-	for n := range p.body.Instrs {
+	for n := range wasm.Controlling.In(p.body.Instrs) {
 		in := &p.body.Instrs[n]
 		if in.Op.Closes() && len(open) > 0 {
 			open = open[:len(open)-1]
@@ -251,14 +266,13 @@ func (p *Writer) function(item *wasm.Item) {
 	if item.Exact {
 		p.word("(exact")
 	}
-	p.word(spell.Clause("type", p.Names(item.Sig)))
+	p.out = p.appendType(p.out, item.Sig)
 	var params []wasm.Type
 	if def := p.Context.Types.Def(item.Sig); def != nil && def.Kind == wasm.FuncKind {
 		def = &p.Types[p.Declaration(item.Sig)]
 		params = def.Params
-		if p.variables("param", " ", 0, params); len(def.Results) > 0 {
-			p.word(spell.Clause("result", p.Names.Words(def.Results)))
-		}
+		p.variables("param", " ", 0, params)
+		p.out = p.Names.AppendClause(p.out, "result", def.Results)
 	}
 	if item.Exact {
 		p.out = append(p.out, ')')
@@ -282,10 +296,9 @@ func (p *Writer) variables(keyword, separator string, first int, types []wasm.Ty
 		if inRun && !named {
 			p.out = p.out[:len(p.out)-1]
 		} else if p.out = append(append(append(p.out, separator...), '('), keyword...); named {
-			p.word(spell.Naming(names[0].Text, names[0].Alias))
+			p.out = spell.AppendNaming(p.out, names[0].Text, names[0].Alias)
 		}
-		p.word(p.speller.valueType(t))
-		p.out, inRun = append(p.out, ')'), !named
+		p.out, inRun = append(p.Names.AppendType(append(p.out, ' '), t), ')'), !named
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 
+	"wattle/analysis/slab"
+	"wattle/analysis/source"
 	"wattle/analysis/spell"
 	"wattle/analysis/wasm"
 )
@@ -22,6 +24,23 @@ func SymbolsOf(m *wasm.Module) *Symbols {
 	s := &Symbols{Module: m, Numbers: m.Number()}
 	s.Names = func(i wasm.Index) string { return s.Index(wasm.TypeSpace, i) }
 	return s
+}
+
+// spellTypes spells each type's name once, for a caller that will need most of them many times.
+func (s *Symbols) spellTypes() {
+	var text []byte
+	ends := make([]int, 1, len(s.Types)+1)
+	for i := range s.Types {
+		text = s.append(slab.Grown(text, len(s.Types[i].Name)+16), wasm.TypeSpace, wasm.Index(i))
+		ends = append(ends, len(text))
+	}
+	spelled, other := source.Raw(text), s.Names
+	s.Names = func(i wasm.Index) string {
+		if int(i) >= len(s.Types) {
+			return other(i)
+		}
+		return spelled[ends[i]:ends[i+1]]
+	}
 }
 
 // Index spells a reference to an entry.
@@ -43,6 +62,11 @@ func (s *Symbols) append(out []byte, space wasm.Space, i wasm.Index) []byte {
 	return appendName(out, name, uint32(s.Numbers.Of(space, i)))
 }
 
+// appendType adds a space and the clause that names a type.
+func (s *Symbols) appendType(out []byte, i wasm.Index) []byte {
+	return append(append(append(out, " (type "...), s.Names(i)...), ')')
+}
+
 func appendName(out []byte, name string, number uint32) []byte {
 	if name == "" {
 		return appendNumber(out, uint64(number))
@@ -61,18 +85,6 @@ func appendNumber(out []byte, n uint64) []byte {
 	return strconv.AppendUint(out, n, 10)
 }
 
-// TypeUse spells a function type as a block or an indirect call has it. An implicit one is only its signature.
-func (s *Symbols) TypeUse(i wasm.Index) string {
-	if int(i) >= len(s.Types) || s.Types[i].Kind != wasm.FuncKind {
-		return spell.Clause("type", s.Names(i))
-	}
-	def := &s.Types[s.Declaration(i)]
-	if def.Implicit {
-		return s.Names.Signature(def)
-	}
-	return spell.Join(spell.Clause("type", s.Names(i)), s.Names.Signature(def))
-}
-
 // Speller spells the instructions of a body, which it must be given in order.
 type Speller struct {
 	*Symbols
@@ -84,8 +96,6 @@ type Speller struct {
 	blocks    []block
 	opened    int
 	innermost map[string]int // the depth of the block that each label means
-	types     map[wasm.Type]string
-	typeUses  map[wasm.Index]string
 }
 
 type block struct {
@@ -97,7 +107,7 @@ type block struct {
 // Start prepares for a body.
 func (s *Speller) Start(symbols *Symbols, body *wasm.Body) {
 	if s.Symbols != symbols {
-		s.innermost, s.types, s.typeUses = map[string]int{}, map[wasm.Type]string{}, map[wasm.Index]string{}
+		s.innermost = map[string]int{}
 	}
 	s.Symbols, s.Body, s.Marked, s.blocks, s.opened = symbols, body, s.Marked[:0], s.blocks[:0], 0
 }
@@ -182,22 +192,18 @@ func (s *Speller) mark(depth int) {
 	s.out = append(s.out, ";)"...)
 }
 
-func (s *Speller) valueType(t wasm.Type) string {
-	text, known := s.types[t]
-	if !known {
-		text = s.Names.Type(t)
-		s.types[t] = text
-	}
-	return text
-}
+func (s *Speller) valueType(t wasm.Type) { s.out = s.Names.AppendType(append(s.out, ' '), t) }
 
+// typeUse spells a function type as a block or an indirect call has it. An implicit one is only its signature.
 func (s *Speller) typeUse(i wasm.Index) {
-	text, known := s.typeUses[i]
-	if !known {
-		text = s.TypeUse(i)
-		s.typeUses[i] = text
+	def := &wasm.TypeDef{}
+	if int(i) < len(s.Types) && s.Types[i].Kind == wasm.FuncKind {
+		def = &s.Types[s.Declaration(i)]
 	}
-	s.word(text)
+	if !def.Implicit {
+		s.out = s.appendType(s.out, i)
+	}
+	s.out = s.Names.AppendSignature(s.out, def)
 }
 
 func (s *Speller) order(in *wasm.Instr) {
@@ -255,15 +261,15 @@ func (s *Speller) immediates(in *wasm.Instr, info *wasm.Info) {
 		s.index(info.A, in.A)
 		s.clauses(in)
 	case wasm.HeapForm:
-		s.word(s.Names.Heap(t))
+		s.out = s.Names.AppendHeap(append(s.out, ' '), t)
 	case wasm.RefForm, wasm.PopForm:
-		s.word(s.valueType(t))
+		s.valueType(t)
 	case wasm.SelectForm:
 		s.result(t)
 	case wasm.BranchCastForm:
 		s.index(wasm.LabelSpace, in.A)
-		s.word(s.valueType(wasm.Type(in.B)))
-		s.word(s.valueType(wasm.Type(in.C)))
+		s.valueType(wasm.Type(in.B))
+		s.valueType(wasm.Type(in.C))
 	}
 }
 
@@ -304,7 +310,7 @@ func (s *Speller) indices(in *wasm.Instr, info *wasm.Info) {
 
 func (s *Speller) memoryArgument(in *wasm.Instr, info *wasm.Info) {
 	if info.A == wasm.TypeSpace {
-		s.word(spell.Clause("type", s.Names(wasm.Index(in.A))))
+		s.out = s.appendType(s.out, wasm.Index(in.A))
 	} else {
 		s.storage(info.A, in.A)
 	}
@@ -324,7 +330,7 @@ func (s *Speller) memoryArgument(in *wasm.Instr, info *wasm.Info) {
 
 func (s *Speller) result(t wasm.Type) {
 	if t != wasm.Void {
-		s.out = append(append(append(s.out, " (result "...), s.valueType(t)...), ')')
+		s.out = s.Names.AppendClause(s.out, "result", []wasm.Type{t})
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // String returns s as a string token.
-func String(s string) string { return string(appendString(make([]byte, 0, 64), s)) }
+func String(s string) string { return string(appendString(room(), s)) }
 
 func appendString(out []byte, s string) []byte {
 	out = append(out, '"')
@@ -36,7 +36,7 @@ func appendString(out []byte, s string) []byte {
 }
 
 // ID returns the identifier for a name.
-func ID(name string) string { return string(AppendID(make([]byte, 0, 64), name)) }
+func ID(name string) string { return string(AppendID(room(), name)) }
 
 // AppendID adds the identifier for a name to out.
 func AppendID(out []byte, name string) []byte {
@@ -115,32 +115,26 @@ func Member(m *wasm.Module, owner wasm.Index, n int) string {
 
 // Clause puts a keyword and the parts that are not empty in parentheses.
 func Clause(keyword string, parts ...string) string {
-	var room [128]byte
-	return string(append(appendWords(append(append(room[:0], '('), keyword...), parts), ')'))
-}
-
-func optionalClause(keyword, contents string) string {
-	if contents == "" {
-		return ""
-	}
-	return Clause(keyword, contents)
+	return string(append(appendWords(append(append(room(), '('), keyword...), parts), ')'))
 }
 
 // Naming spells an identifier and a @name annotation. Either may be empty.
-func Naming(name, alias string) string {
+func Naming(name, alias string) string { return unspaced(AppendNaming(room(), name, alias)) }
+
+// AppendNaming adds those to out, each after a space.
+func AppendNaming(out []byte, name, alias string) []byte {
 	if name != "" {
-		name = ID(name)
+		out = AppendID(append(out, ' '), name)
 	}
 	if alias != "" {
-		alias = Clause("@name", String(alias))
+		out = append(appendString(append(out, " (@name "...), alias), ')')
 	}
-	return Join(name, alias)
+	return out
 }
 
 // Join puts spaces between the parts that are not empty.
 func Join(parts ...string) string {
-	var room [128]byte
-	return string(appendWords(room[:0], parts))
+	return string(appendWords(room(), parts))
 }
 
 func appendWords(out []byte, parts []string) []byte {
@@ -152,3 +146,16 @@ func appendWords(out []byte, parts []string) []byte {
 	}
 	return out
 }
+
+func appendAll(out []byte, parts ...string) []byte {
+	for _, part := range parts {
+		out = append(out, part...)
+	}
+	return out
+}
+
+// room is enough for most spellings, and stays on its caller's stack.
+func room() []byte { return make([]byte, 0, 128) }
+
+// unspaced returns words that each follow a space, without the first of those.
+func unspaced(words []byte) string { return string(words[min(len(words), 1):]) }

@@ -2,7 +2,6 @@ package spell
 
 import (
 	"strconv"
-	"strings"
 
 	"wattle/analysis/wasm"
 )
@@ -16,59 +15,82 @@ func TypesOf(m *wasm.Module) Names {
 }
 
 // Heap spells the heap type of a reference.
-func (n Names) Heap(t wasm.Type) string {
+func (n Names) Heap(t wasm.Type) string { return string(n.AppendHeap(room(), t)) }
+
+// AppendHeap adds that to out.
+func (n Names) AppendHeap(out []byte, t wasm.Type) []byte {
 	switch {
 	case t.IsExact():
-		return "(exact " + n(t.Index()) + ")"
+		return appendAll(out, "(exact ", n(t.Index()), ")")
 	case t.HasIndex():
-		return n(t.Index())
+		return append(out, n(t.Index())...)
 	case t.Builtin() == nil:
-		return "bot"
+		return append(out, "bot"...)
 	case t.IsShared():
-		return "(shared " + t.Builtin().Name + ")"
+		return appendAll(out, "(shared ", t.Builtin().Name, ")")
 	}
-	return t.Builtin().Name
+	return append(out, t.Builtin().Name...)
 }
 
 // Type spells a value or storage type, or a tuple.
-func (n Names) Type(t wasm.Type) string {
+func (n Names) Type(t wasm.Type) string { return string(n.AppendType(room(), t)) }
+
+// AppendType adds that to out.
+func (n Names) AppendType(out []byte, t wasm.Type) []byte {
 	switch builtin := t.Builtin(); {
 	case !t.IsRef():
-		return n.Heap(t)
+		return n.AppendHeap(out, t)
 	case !t.Nullable():
-		return "(ref " + n.Heap(t) + ")"
+		out = append(out, "(ref "...)
 	case builtin != nil && builtin.Shorthand != "" && !t.IsShared():
-		return builtin.Shorthand
+		return append(out, builtin.Shorthand...)
+	default:
+		out = append(out, "(ref null "...)
 	}
-	return "(ref null " + n.Heap(t) + ")"
+	return append(n.AppendHeap(out, t), ')')
 }
 
 // List spells a sequence of types, as in "[i32 f64]".
 func (n Names) List(types []wasm.Type) string { return "[" + n.Words(types) + "]" }
 
 // Words spells types with spaces between them.
-func (n Names) Words(types []wasm.Type) string {
-	words := make([]string, len(types))
-	for i, t := range types {
-		words[i] = n.Type(t)
+func (n Names) Words(types []wasm.Type) string { return unspaced(n.appendWords(room(), types)) }
+
+func (n Names) appendWords(out []byte, types []wasm.Type) []byte {
+	for _, t := range types {
+		out = n.AppendType(append(out, ' '), t)
 	}
-	return strings.Join(words, " ")
+	return out
+}
+
+// AppendClause adds a space and a clause of types to out, unless there are none.
+func (n Names) AppendClause(out []byte, keyword string, types []wasm.Type) []byte {
+	if len(types) == 0 {
+		return out
+	}
+	return append(n.appendWords(appendAll(out, " (", keyword), types), ')')
 }
 
 // FieldType spells the type of a field, with its mutability.
-func (n Names) FieldType(field wasm.Field) string {
+func (n Names) FieldType(field wasm.Field) string { return string(n.appendFieldType(room(), &field)) }
+
+func (n Names) appendFieldType(out []byte, field *wasm.Field) []byte {
 	if field.Mutable {
-		return "(mut " + n.Type(field.Type) + ")"
+		return append(n.AppendType(append(out, "(mut "...), field.Type), ')')
 	}
-	return n.Type(field.Type)
+	return n.AppendType(out, field.Type)
 }
 
 // Field spells the clause that declares field i of def, or its element.
-func (n Names) Field(def *wasm.TypeDef, i int) string {
+func (n Names) Field(def *wasm.TypeDef, i int) string { return string(n.appendField(room(), def, i)) }
+
+func (n Names) appendField(out []byte, def *wasm.TypeDef, i int) []byte {
 	if def.Kind == wasm.ArrayKind {
-		return Clause("array", n.FieldType(def.Fields[i]))
+		out = append(out, "(array"...)
+	} else {
+		out = AppendNaming(append(out, "(field"...), def.Fields[i].Name, def.Fields[i].Alias)
 	}
-	return Clause("field", Naming(def.Fields[i].Name, def.Fields[i].Alias), n.FieldType(def.Fields[i]))
+	return append(n.appendFieldType(append(out, ' '), &def.Fields[i]), ')')
 }
 
 // ItemType spells the type of a table, memory or global.
@@ -80,12 +102,14 @@ func (n Names) ItemType(space wasm.Space, item *wasm.Item) string {
 		return ""
 	}
 	shared, limits := when(item.Shared, "shared"), item.Limits
-	size := Join(when(limits.Is64, "i64"), strconv.FormatUint(limits.Min, 10), when(limits.HasMax, strconv.FormatUint(limits.Max, 10)))
+	size := func() string {
+		return Join(when(limits.Is64, "i64"), strconv.FormatUint(limits.Min, 10), when(limits.HasMax, strconv.FormatUint(limits.Max, 10)))
+	}
 	switch {
 	case space == wasm.MemorySpace:
-		return Join(size, shared, when(limits.HasPageSize, Clause("pagesize", strconv.FormatUint(1<<limits.PageSize, 10))))
+		return Join(size(), shared, when(limits.HasPageSize, Clause("pagesize", strconv.FormatUint(1<<limits.PageSize, 10))))
 	case space == wasm.TableSpace:
-		return Join(shared, size, n.Type(item.Type))
+		return Join(shared, size(), n.Type(item.Type))
 	case item.Shared:
 		return Clause(shared, when(item.Mutable, "mut"), n.Type(item.Type))
 	}
@@ -93,8 +117,11 @@ func (n Names) ItemType(space wasm.Space, item *wasm.Item) string {
 }
 
 // Signature spells the parameters and results of a function type.
-func (n Names) Signature(def *wasm.TypeDef) string {
-	return Join(optionalClause("param", n.Words(def.Params)), optionalClause("result", n.Words(def.Results)))
+func (n Names) Signature(def *wasm.TypeDef) string { return unspaced(n.AppendSignature(room(), def)) }
+
+// AppendSignature adds those to out, each clause after a space.
+func (n Names) AppendSignature(out []byte, def *wasm.TypeDef) []byte {
+	return n.AppendClause(n.AppendClause(out, "param", def.Params), "result", def.Results)
 }
 
 // TypeDef spells the field that declares def.
@@ -104,45 +131,53 @@ func (n Names) TypeDef(def *wasm.TypeDef) string {
 
 // Composite spells the struct, array, func or cont clause of def, with a separator before each field.
 func (n Names) Composite(def *wasm.TypeDef, separator string) string {
-	switch def.Kind {
-	case wasm.FuncKind:
-		return Clause("func", n.Signature(def))
-	case wasm.ArrayKind:
-		return n.Field(def, 0)
-	case wasm.ContKind:
-		return Clause("cont", n.Heap(def.Function))
-	}
-	var out strings.Builder
-	for i := range def.Fields {
-		out.WriteString(separator)
-		out.WriteString(n.Field(def, i))
-	}
-	return "(struct" + out.String() + ")"
+	return string(n.appendComposite(room(), def, separator))
 }
 
-// Link spells a describes or descriptor clause, or nothing if the target is wasm.Void.
-func (n Names) Link(keyword string, target wasm.Type) string {
-	if target == wasm.Void {
-		return ""
+func (n Names) appendComposite(out []byte, def *wasm.TypeDef, separator string) []byte {
+	switch def.Kind {
+	case wasm.FuncKind:
+		out = n.AppendSignature(append(out, "(func"...), def)
+	case wasm.ArrayKind:
+		return n.appendField(out, def, 0)
+	case wasm.ContKind:
+		out = n.AppendHeap(append(out, "(cont "...), def.Function)
+	default:
+		out = append(out, "(struct"...)
+		for i := range def.Fields {
+			out = n.appendField(append(out, separator...), def, i)
+		}
 	}
-	return Clause(keyword, n.Heap(target))
+	return append(out, ')')
 }
+
+// Link spells a describes or descriptor clause.
+func (n Names) Link(keyword string, target wasm.Type) string { return Clause(keyword, n.Heap(target)) }
 
 // Definition spells what follows the name of a type.
 func (n Names) Definition(def *wasm.TypeDef, separator string) string {
-	composite := Join(n.Link("describes", def.Describes), n.Link("descriptor", def.Descriptor), n.Composite(def, separator))
-	if def.Shared {
-		composite = Clause("shared", composite)
-	}
+	return string(n.AppendDefinition(room(), def, separator))
+}
+
+// AppendDefinition adds that to out.
+func (n Names) AppendDefinition(out []byte, def *wasm.TypeDef, separator string) []byte {
+	open := 0
 	if def.Open || len(def.Supers) > 0 {
-		var parts []string
-		if !def.Open {
-			parts = append(parts, "final")
+		if out, open = append(out, "(sub "...), 1; !def.Open {
+			out = append(out, "final "...)
 		}
 		for _, super := range def.Supers {
-			parts = append(parts, n(super))
+			out = appendAll(out, n(super), " ")
 		}
-		composite = Clause("sub", append(parts, composite)...)
 	}
-	return composite
+	if def.Shared {
+		out, open = append(out, "(shared "...), open+1
+	}
+	if def.Describes != wasm.Void {
+		out = appendAll(out, n.Link("describes", def.Describes), " ")
+	}
+	if def.Descriptor != wasm.Void {
+		out = appendAll(out, n.Link("descriptor", def.Descriptor), " ")
+	}
+	return append(n.appendComposite(out, def, separator), "))"[:open]...)
 }
