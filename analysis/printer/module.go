@@ -136,9 +136,9 @@ func (p *Writer) open(owner wasm.Owner, name, alias string) {
 func (p *Writer) typeDef(i wasm.Index, margin string) {
 	def := &p.Types[i]
 	p.open(wasm.TypeOwner(i), def.Name, def.Alias)
-	head := append(p.out, ' ')
-	if p.out = p.Names.AppendDefinition(head, def, " "); len(p.out)-len(head) > lineWidth && len(def.Fields) > 1 {
-		p.out = p.Names.AppendDefinition(p.out[:len(head)], def, margin+"  ")
+	start := len(p.out) + len(" ")
+	if p.out = p.Names.AppendDefinition(append(p.out, ' '), def, " "); len(p.out)-start > lineWidth && len(def.Fields) > 1 {
+		p.out = p.Names.AppendDefinition(p.out[:start], def, margin+"  ")
 	}
 	p.out = append(p.out, ')')
 }

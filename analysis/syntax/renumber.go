@@ -12,8 +12,8 @@ func (p *Parser) Renumber(old *Field, text string, changed []wasm.Span) *Field {
 	if old.Rare != nothingRare || old.Annotated || old.Uses&wasm.ExactTypes != 0 { // those rest on how an index is spelled
 		return nil
 	}
-	refs := append(p.f.Refs[:0], old.Refs...)
-	p.f.Refs = refs
+	p.f.Refs = append(p.f.Refs[:0], old.Refs...)
+	refs := p.f.Refs
 	p.learnt, p.lexer = progress{}, lexer{text: text, progress: &p.learnt}
 	for _, at := range changed {
 		if isNumberComment(at.In(old.Text)) && isNumberComment(at.In(text)) && p.isGap(at) {
