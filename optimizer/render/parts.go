@@ -59,8 +59,8 @@ type partRenderer struct {
 func (r *partRenderer) part(p part, given map[int][]edit) []document.Edit {
 	r.all, r.erased, r.shifts = r.all[:0], append(r.erased[:0], p.erased...), r.shifts[:0]
 	for chunk := range r.doc.Overlapping(p.Range) {
-		if chunk.Offset < p.Start || chunk.Offset >= p.End {
-			continue
+		if chunk.Offset == p.End {
+			break
 		}
 		owner, hasCode := r.header.CodeOwner(chunk.Index, chunk.Field)
 		recoded := hasCode && r.program.Changes[owner] != nil && r.isWritten(owner) && !r.reprints(owner)

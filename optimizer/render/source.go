@@ -47,17 +47,36 @@ type placed struct {
 
 const stretch = 32
 
-// read makes s that of a body, reusing its memory. Unless f is nil, the flat code that stays is not lexed:
-// each of its instructions is one token, and so is a run of untouched ones. A block starts another.
+// read makes s that of a body, reusing its memory. Unless f is nil, the flat code that stays is not lexed.
 func (s *source) read(chunk document.Chunk, body *wasm.Body, f *fates) {
+	s.Chunk, s.body = chunk, body
+	s.tokenize(f)
+	s.near = slab.Emptied(s.near, len(chunk.Text)/stretch+1)
+	for t := range s.tokens {
+		for len(s.near)*stretch <= int(s.tokens[t].Start) {
+			s.near = append(s.near, int32(t))
+		}
+	}
+	for _, i := range s.lexed {
+		s.place(s.at(int(i)), int(i), &body.Instrs[i])
+	}
+	s.first = len(s.tokens) - 1
+	for n := range s.places {
+		s.first = min(s.first, s.places[n].head)
+	}
+}
+
+// tokenize makes one token of a flat instruction that stays, and of a run of untouched ones, and places those.
+// A block starts a new run, since code after its end is indented as it is.
+func (s *source) tokenize(f *fates) {
 	const tokensPerInstr = 4
-	count := len(body.Instrs)
-	s.Chunk, s.body, s.parent, s.lexed, s.open = chunk, body, none, slab.Emptied(s.lexed, count), s.open[:0]
+	count := len(s.body.Instrs)
+	s.parent, s.lexed, s.open = none, slab.Emptied(s.lexed, count), s.open[:0]
 	s.tokens, s.places, s.placeOf = slab.Emptied(s.tokens, tokensPerInstr*count), slab.Emptied(s.places, count), slab.Emptied(s.placeOf, count)[:count]
-	pos, afterFlat := chunk.Span.Start, false
-	for i := range body.Instrs {
-		in := &body.Instrs[i]
-		flat := f != nil && f.stays[i] && chunk.Kind == syntax.FuncKind && chunk.Text[in.Origin.Start] != '(' && chunk.Text[in.Origin.Start] != ')'
+	pos, afterFlat := s.Span.Start, false
+	for i := range s.body.Instrs {
+		in := &s.body.Instrs[i]
+		flat := f != nil && f.stays[i] && s.isFlat(in)
 		switch {
 		case !flat:
 			s.places, s.lexed = append(s.places, placed{opener: none}), append(s.lexed, int32(i))
@@ -77,20 +96,13 @@ func (s *source) read(chunk document.Chunk, body *wasm.Body, f *fates) {
 			s.at(i).opener, s.open = s.open[last], s.open[:last]
 		}
 	}
-	s.lex(pos, chunk.Span.End)
-	s.near = slab.Emptied(s.near, len(chunk.Text)/stretch+1)
-	for t := range s.tokens {
-		for len(s.near)*stretch <= int(s.tokens[t].Start) {
-			s.near = append(s.near, int32(t))
-		}
-	}
-	for _, i := range s.lexed {
-		s.place(s.at(int(i)), int(i), &body.Instrs[i])
-	}
-	s.first = len(s.tokens) - 1
-	for n := range s.places {
-		s.first = min(s.first, s.places[n].head)
-	}
+	s.lex(pos, s.Span.End)
+}
+
+// isFlat holds only in functions, where no token lies between two flat instructions in a row.
+func (s *source) isFlat(in *wasm.Instr) bool {
+	first := s.Text[in.Origin.Start]
+	return s.Kind == syntax.FuncKind && first != '(' && first != ')'
 }
 
 func (s *source) lex(start, end uint32) {
