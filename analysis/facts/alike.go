@@ -17,6 +17,7 @@ func (m Moves) Alike(old, next *Summary) bool {
 		return !known || earlier == to
 	}
 	return old.Traits == next.Traits && slices.Equal(old.Inputs, next.Inputs) && slices.Equal(old.Feeds, next.Feeds) && slices.Equal(old.Guards, next.Guards) &&
+		slices.Equal(old.Transfers, next.Transfers) &&
 		slices.EqualFunc(old.Uses, next.Uses, func(a, b TypeUse) bool { return move(&a.Origin, b.Origin) && a == b }) &&
 		slices.EqualFunc(old.Refs, next.Refs, func(a, b Ref) bool { return move(&a.Origin, b.Origin) && a == b }) &&
 		slices.EqualFunc(old.Writes, next.Writes, func(a, b Write) bool {

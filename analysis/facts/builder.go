@@ -37,6 +37,7 @@ type slabs struct {
 	values    slab.Of[Value]
 	feeds     slab.Of[Feed]
 	uses      slab.Of[TypeUse]
+	transfers slab.Of[Transfer]
 	refs      slab.Of[Ref]
 	guards    slab.Of[Guard]
 }
@@ -72,7 +73,7 @@ func (b *Builder) summarize(parts Parts) *Summary {
 
 func (b *Builder) start(ctx *validate.Context, owner wasm.Owner, body *wasm.Body) diag.List {
 	s := &b.summary
-	b.summary = Summary{Writes: s.Writes[:0], Nodes: s.Nodes[:0], Inputs: s.Inputs[:0], Feeds: s.Feeds[:0], Uses: s.Uses[:0], Refs: s.Refs[:0], Guards: s.Guards[:0]}
+	b.summary = Summary{Writes: s.Writes[:0], Nodes: s.Nodes[:0], Inputs: s.Inputs[:0], Feeds: s.Feeds[:0], Uses: s.Uses[:0], Transfers: s.Transfers[:0], Refs: s.Refs[:0], Guards: s.Guards[:0]}
 	b.ctx, b.owner, b.body, b.throws, b.resolved = ctx, owner, body, b.throws[:0], 0
 	b.sorted = false
 	return b.checker.Code(ctx, owner, body, &b.trace)
@@ -90,7 +91,7 @@ func (b *Builder) finish() *Summary {
 	m := &b.slabs
 	s := m.summaries.New(&b.summary)
 	s.Writes, s.Nodes, s.Inputs, s.Feeds = m.writes.Clone(s.Writes), m.nodes.Clone(s.Nodes), m.values.Clone(s.Inputs), m.feeds.Clone(s.Feeds)
-	s.Uses, s.Refs, s.Guards = m.uses.Clone(s.Uses), m.refs.Clone(s.Refs), m.guards.Clone(s.Guards)
+	s.Uses, s.Transfers, s.Refs, s.Guards = m.uses.Clone(s.Uses), m.transfers.Clone(s.Transfers), m.refs.Clone(s.Refs), m.guards.Clone(s.Guards)
 	s.Lenient, s.Tentative = len(b.trace.Leniencies) > 0, s.Tentative || b.ctx.ProfileOf(b.owner).Lenient()
 	return s
 }

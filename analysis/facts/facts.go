@@ -18,7 +18,7 @@ type Parts uint8
 
 // The parts.
 const (
-	Basics     Parts = 1 << iota // the traits, and the uses of types that are in no other part
+	Basics     Parts = 1 << iota // the traits, the transfers, and the uses of types that are in no other part
 	Writes                       // with their nodes
 	Refs                         // with their guards
 	Mentions                     // the uses that are Mentioned
@@ -31,14 +31,15 @@ func (p Parts) Has(parts Parts) bool { return p&parts == parts }
 
 // Summary is immutable.
 type Summary struct {
-	Writes []Write
-	Nodes  []Node
-	Inputs []Value // of the nodes
-	Feeds  []Feed  // only in a summary of flows
-	Uses   []TypeUse
-	Refs   []Ref
-	Guards []Guard
-	Parts  Parts // that it holds
+	Writes    []Write
+	Nodes     []Node
+	Inputs    []Value // of the nodes
+	Feeds     []Feed  // only in a summary of flows
+	Uses      []TypeUse
+	Transfers []Transfer
+	Refs      []Ref
+	Guards    []Guard
+	Parts     Parts // that it holds
 	Traits
 }
 
@@ -138,7 +139,7 @@ type TypeUse struct {
 	Type   wasm.Type // a heap type
 	Other  wasm.Type
 	Field  uint32
-	Count  uint32 // of those that are alike
+	Count  uint32 // of those that are alike, and are no Transfer
 	Origin wasm.Span
 }
 
@@ -161,6 +162,14 @@ const (
 	Allocated
 	Described // its descriptor is looked at, or decides whether instantiation traps
 )
+
+// Transfer is a read of a field, from a local that is not null, straight into a field of a new struct.
+// It has no effect, so it goes if the field that it fills does.
+type Transfer struct {
+	Read  int32 // a position in Uses
+	Type  wasm.Index
+	Field uint32
+}
 
 // Ref is a mention of another item.
 type Ref struct {

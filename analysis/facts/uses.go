@@ -11,13 +11,17 @@ func (b *Builder) use(kind UseKind, in *wasm.Instr, t, other wasm.Type, field ui
 		return
 	}
 	t, other = t.NonNull(), other.NonNull()
-	if n, seen := b.seen.find(key{uint64(t)<<32 | uint64(other), uint64(field)<<8 | uint64(kind)}); seen {
+	if n, seen := b.seen.find(keyOf(kind, t, other, field)); seen {
 		b.summary.Uses[n].Count++
 		return
 	}
 	b.summary.Uses = slab.Append(b.summary.Uses, TypeUse{})
 	use := &b.summary.Uses[len(b.summary.Uses)-1]
 	use.Kind, use.Op, use.Type, use.Other, use.Field, use.Count, use.Origin = kind, in.Op, t, other, field, 1, in.Origin
+}
+
+func keyOf(kind UseKind, t, other wasm.Type, field uint32) key {
+	return key{uint64(t)<<32 | uint64(other), uint64(field)<<8 | uint64(kind)}
 }
 
 // noInstr is the user of a local's type.
@@ -143,7 +147,9 @@ func (b *Builder) instructionUses(at int32, in *wasm.Instr, info *wasm.Info) {
 	default:
 		switch {
 		case op.Allocates():
-			use(Allocated, t)
+			if use(Allocated, t); op == wasm.OpStructNew {
+				b.findTransfers(in, operands)
+			}
 			if (op == wasm.OpStructNewDesc || op == wasm.OpStructNewDefaultDesc) && b.owner.Space != wasm.FuncSpace && operands[len(operands)-1].Type.Nullable() {
 				b.summary.MayTrap = true
 				use(Described, t)
@@ -158,6 +164,24 @@ func (b *Builder) instructionUses(at int32, in *wasm.Instr, info *wasm.Info) {
 			}
 		}
 	}
+}
+
+func (b *Builder) findTransfers(allocation *wasm.Instr, operands []validate.Use) {
+	for n := range operands {
+		at := operands[n].From
+		if at < 1 || b.body.Instrs[at].Op != wasm.OpStructGet || !b.getsNonNullLocal(at-1) {
+			continue
+		}
+		get := &b.body.Instrs[at]
+		read, _ := b.seen.find(keyOf(FieldRead, wasm.RefTo(wasm.Index(get.A)), wasm.Void, get.B))
+		b.summary.Uses[read].Count--
+		b.summary.Transfers = append(b.summary.Transfers, Transfer{int32(read), wasm.Index(allocation.A), uint32(n)})
+	}
+}
+
+func (b *Builder) getsNonNullLocal(at int32) bool {
+	results := b.trace.Results(at)
+	return b.body.Instrs[at].Op == wasm.OpLocalGet && len(results) == 1 && !results[0].Nullable()
 }
 
 func (b *Builder) called(in *wasm.Instr, callee wasm.Type) {

@@ -1,6 +1,7 @@
 package gto
 
 import (
+	"wattle/analysis/facts"
 	"wattle/analysis/spell"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
@@ -25,6 +26,9 @@ func (f *Findings) Explain(owner wasm.Owner) (list []program.Finding) {
 		case !f.is(field, kept) && f.is(field, readBelow):
 			list = append(list, program.Finding{Reason: program.Because(at, "%s is read only through subtypes, which can declare it themselves", member)})
 			continue
+		case !f.is(field, kept) && f.is(f.root(i, n), transferred):
+			list = append(list, program.Finding{Reason: program.Because(at, "%s is read only to fill fields that go, and can go too", member)})
+			continue
 		case !f.is(field, kept):
 			list = append(list, program.Finding{Reason: program.Because(at, "%s is never read, and can go", member)})
 			continue
@@ -45,7 +49,7 @@ func (f *Findings) Explain(owner wasm.Owner) (list []program.Finding) {
 
 // NeverRead reports whether no code reads a field through any type that shares it, and no host can.
 func (f *Findings) NeverRead(i wasm.Index, n int) bool {
-	return !f.is(f.slot(i, n), kept) && !f.is(f.root(i, n), readBelow)
+	return !f.is(f.slot(i, n), kept) && f.marks[f.root(i, n)]&(readBelow|transferred) == 0
 }
 
 // NeverStored reports whether a mutable field can be immutable.
@@ -101,8 +105,14 @@ func (f *Findings) firstUse(field slot, m mark) program.Use { return f.firstUses
 
 func (f *Findings) findFirstUses() map[marked]program.Use {
 	marks, firsts := make([]mark, len(f.marks)), map[marked]program.Use{}
+	counts := map[*facts.TypeUse]bool{}
+	for _, t := range f.transfers {
+		counts[t.read.TypeUse] = true
+	}
 	for use := range f.TypeUses {
-		f.note(use, marks, firsts)
+		if use.Count > 0 || counts[use.TypeUse] {
+			f.note(use, marks, firsts)
+		}
 	}
 	return firsts
 }

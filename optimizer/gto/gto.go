@@ -29,6 +29,7 @@ type Findings struct {
 	plans       []plan       // by canonical type
 	marks       []mark       // by slot
 	roots       []wasm.Index // by slot: the topmost type that has the field
+	transfers   []transfer   // that count as reads
 	descriptors descriptors
 	pins        map[slot]wasm.Site // where a field is seen as a prototype
 	firstUses   func() map[marked]program.Use
@@ -55,6 +56,7 @@ const (
 	storedAtAll                  // at the root: through any type that shares the field
 	pinned                       // at the root: JavaScript may come to see it as a prototype
 	kept
+	transferred // at the root: it is read, but only to fill fields that go
 )
 
 type marked struct {
@@ -72,16 +74,14 @@ func Analyze(_ context.Context, p *program.Program, a program.Assumptions) progr
 	f.findDescriptors()
 	f.laySlots()
 	for use := range p.TypeUses {
-		if f.note(use, f.marks, nil); use.Kind == facts.Allocated {
+		if use.Count > 0 {
+			f.note(use, f.marks, nil)
+		}
+		if use.Kind == facts.Allocated {
 			f.plan(use.Type.Index()).allocated = true
 		}
 	}
-	var orders orders
-	for again := true; again; again = f.pinPrototypes() {
-		for i := range p.Types.Distinct {
-			f.layOut(i, &orders)
-		}
-	}
+	f.followTransfers()
 	return f
 }
 
@@ -143,6 +143,15 @@ func (f *Findings) note(use program.Use, marks []mark, firsts map[marked]program
 	for ; n < end; n++ {
 		for i, ok := i, add(f.slot(i, n), read); ok && n < int(f.plan(i).fields) && add(f.slot(i, n), readBelow); {
 			i, ok = f.Types.Parent(i)
+		}
+	}
+}
+
+func (f *Findings) layOutAll() {
+	var orders orders
+	for again := true; again; again = f.pinPrototypes() {
+		for i := range f.Types.Distinct {
+			f.layOut(i, &orders)
 		}
 	}
 }

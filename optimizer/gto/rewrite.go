@@ -39,6 +39,7 @@ func (f *Findings) Rewrite(ctx context.Context) *program.Program {
 
 func (f *Findings) access(o *repair.Operands, at int32, in wasm.Instr) {
 	switch n := slices.Index(f.plan(wasm.Index(in.A)).order, int(in.B)); {
+	case n < 0 && in.Op == wasm.OpStructGet: // a transfer, which goes with its allocation
 	case n < 0:
 		o.Replace(at, o.Consume(at, 2, true)...)
 	case n != int(in.B):
