@@ -104,7 +104,7 @@ type comparison struct {
 
 func compare(meant, read *validate.Context) *comparison {
 	c := &comparison{numbers: meant.Module.Number()}
-	if meant.Module != read.Module {
+	if meant.Types != read.Types {
 		c.meantTypes, c.readTypes = types.Identities(meant.Types, read.Types)
 		return c
 	}

@@ -81,11 +81,7 @@ func (h *Header) reserve(fields []*syntax.Field) {
 
 func (h *Header) declare(chunk int, f *syntax.Field) {
 	h.firstDecl[chunk] = int32(len(h.indices))
-	for _, custom := range f.Customs {
-		if h.Module.Customs = append(h.Module.Customs, custom.Custom); f.IsProducers(custom) {
-			h.producers = append(h.producers, chunk)
-		}
-	}
+	h.addCustoms(chunk, f)
 	switch {
 	case f.Type != nil:
 		h.indices = append(h.indices, h.number(chunk, f, wasm.TypeSpace, f.Name))
@@ -102,6 +98,14 @@ func (h *Header) declare(chunk int, f *syntax.Field) {
 		}
 		if decl.Space.External() && decl.Import == nil && !decl.Broken {
 			h.firstDefine = min(h.firstDefine, chunk)
+		}
+	}
+}
+
+func (h *Header) addCustoms(chunk int, f *syntax.Field) {
+	for _, custom := range f.Customs {
+		if h.Module.Customs = append(h.Module.Customs, custom.Custom); f.IsProducers(custom) {
+			h.producers = append(h.producers, chunk)
 		}
 	}
 }
@@ -228,16 +232,6 @@ func hidesReferences(f *syntax.Field) bool {
 		return f.Broken()
 	}
 	return len(f.Decls) > 0 && f.Decls[0].Broken
-}
-
-// Admits reports whether the header still holds after the field in a chunk changed.
-func (h *Header) Admits(chunk int, old, edited *syntax.Field) bool {
-	if chunk >= h.layout.end || !old.SameHeader(edited) || !sameLayout(old, edited, chunk >= h.layout.decided) || hidesReferences(old) != hidesReferences(edited) {
-		return false
-	}
-	implied := h.Implied(chunk, edited)
-	return !slices.Contains(implied, wasm.Unresolved) && slices.Equal(h.Implied(chunk, old), implied) &&
-		slices.Equal(slices.Collect(h.referenced(chunk, old)), slices.Collect(h.referenced(chunk, edited)))
 }
 
 // Owner returns what declaration n of a chunk declares. A type is declaration 0.

@@ -60,18 +60,15 @@ func Open(text string, options wasm.Options) *Snapshot {
 func (s *Snapshot) Apply(edits []document.Edit, options wasm.Options) *Snapshot {
 	next := &Snapshot{Doc: s.Doc.Apply(edits), Options: options, Work: &Work{}, generation: &generation{}}
 	g, old, fields := s.bound(), s.Fields(), next.Fields()
-	if len(old) != len(fields) || options.For(next.Doc.Uses()) != g.context.Rules {
+	header := g.header.After(old, fields)
+	if header == nil || options.For(next.Doc.Uses()) != g.context.Rules {
 		return next
 	}
 	results := make([]atomic.Pointer[result], len(fields))
-	for chunk, f := range fields {
-		if f == old[chunk] {
-			results[chunk].Store(g.results[chunk].Load())
-		} else if !g.header.Admits(chunk, old[chunk], f) {
-			return next
-		}
+	for chunk := range results {
+		results[chunk].Store(g.results[chunk].Load()) // it says which version of its chunk it is for
 	}
-	next.generation.once.Do(func() { next.generation.fill(g.header, g.context, results) })
+	next.generation.once.Do(func() { next.generation.fill(header, g.context.With(header.Module), results) })
 	return next
 }
 

@@ -220,7 +220,6 @@ func (t Token) Nesting() int {
 // SameHeader reports whether f and g declare the same things in the same words.
 func (f *Field) SameHeader(g *Field) bool {
 	if f.Kind != g.Kind || f.Name != g.Name || f.Alias != g.Alias || f.HeaderRefs != g.HeaderRefs ||
-		!slices.EqualFunc(f.Customs, g.Customs, func(a, b Custom) bool { return a.Custom == b.Custom }) ||
 		!reflect.DeepEqual(f.Type, g.Type) || !slices.EqualFunc(f.Decls, g.Decls, sameDecl) {
 		return false
 	}
@@ -234,6 +233,11 @@ func (f *Field) SameHeader(g *Field) bool {
 		}
 		return a.Span.In(f.Text) == b.Span.In(g.Text)
 	})
+}
+
+// SameCustoms reports whether f and g give the same custom sections.
+func (f *Field) SameCustoms(g *Field) bool {
+	return slices.EqualFunc(f.Customs, g.Customs, func(a, b Custom) bool { return a.Custom == b.Custom })
 }
 
 func sameDecl(a, b Decl) bool {
