@@ -67,6 +67,18 @@ func TestOnlyAPassThatMayFindMoreTakesAnotherRound(t *testing.T) {
 				(drop (struct.new $outer (br_if $l (ref.i31 (i32.const 0)) (i32.const 0)))) (ref.null i31)))))`,
 			"(type $outer (struct (field i31ref)))", false,
 		},
+		{optimizer.GTO, boxes + `(func (drop (struct.new $box (ref.null any))))`, "(type $box (struct))", true},
+		{
+			optimizer.GTO,
+			boxes + `(func (drop (struct.new $outer (struct.get $box 0 (struct.new_default $box)))))`,
+			"(drop (struct.new $outer))", false,
+		},
+		{
+			optimizer.GTO,
+			`(type $a (sub (struct (field (mut i32))))) (type $b (sub $a (struct (field (mut i32))))) (type $c (sub $a (struct (field (mut i32)) (field i64))))
+			(func (param (ref $b) (ref $c)) (struct.set $b 0 (local.get 0) (struct.get $b 0 (local.get 0))) (drop (struct.get $c 0 (local.get 1))))`,
+			"(type $c (sub $a (struct (field i32))))", false,
+		},
 		{optimizer.RemoveUnusedElements, `(func $a (call $b)) (func $b) (memory (export "m") 1)`, `(memory (export "m") 1)`, true},
 		{
 			optimizer.RemoveUnusedElements,
@@ -84,6 +96,19 @@ func TestOnlyAPassThatMayFindMoreTakesAnotherRound(t *testing.T) {
 		}
 		if result := apply(t, s, closed, passes...); !strings.Contains(result, c.gives) {
 			t.Error(result)
+		}
+	}
+}
+
+func TestSummariesHoldOnlyThePartsThatAreExpected(t *testing.T) {
+	const text = `(type $box (struct (field anyref))) (func $f (drop (struct.new $box (struct.new_default $box))) (call $f))`
+	for parts, want := range map[facts.Parts][3]int{facts.Basics: {1, 0, 0}, facts.AllParts: {3, 2, 1}} {
+		code, err := expecting(parts, text, wasm.Options{}).Summaries(t.Context(), parts)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if s := code[0].Summary; [3]int{len(s.Uses), len(s.Writes), len(s.Refs)} != want {
+			t.Errorf("parts %b give %+v", parts, s)
 		}
 	}
 }

@@ -48,11 +48,12 @@ var fieldMention = regexp.MustCompile(`(field|get \$t\d|set \$t\d) \$t\d\.\d+( \
 
 func TestTransfersGoAtOnceAsTheyWouldRoundByRound(t *testing.T) {
 	left := func(text string) []string {
-		mentions := fieldMention.FindAllString(apply(t, snapshot.Open(text, wasm.Options{}), program.Assumptions{}, optimizer.GTO), -1)
+		mentions := fieldMention.FindAllString(apply(t, snapshot.Open(text, wasm.Options{}), program.Assumptions{ClosedWorld: true}, optimizer.GTO), -1)
 		slices.Sort(mentions)
 		return mentions
 	}
 	for _, seed := range chosenSeeds() {
+		checkShortcuts(t, fmt.Sprint("seed ", seed), transfers(seed, ""), wasm.Options{}, program.Assumptions{ClosedWorld: true}, optimizer.GTO)
 		if got, want := left(transfers(seed, "")), left(transfers(seed, "nop")); len(want) == 0 || !slices.Equal(got, want) {
 			t.Errorf("seed %d leaves %q, and not %q", seed, got, want)
 		}

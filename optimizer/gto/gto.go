@@ -32,6 +32,7 @@ type Findings struct {
 	transfers   []transfer   // that count as reads
 	descriptors descriptors
 	pins        map[slot]wasm.Site // where a field is seen as a prototype
+	conclusive  bool               // only a read that goes, or a field that moves to subtypes, can lead to more
 	firstUses   func() map[marked]program.Use
 }
 
@@ -81,7 +82,8 @@ func Analyze(_ context.Context, p *program.Program, a program.Assumptions) progr
 			f.plan(use.Type.Index()).allocated = true
 		}
 	}
-	f.followTransfers()
+	// Code that goes may have been all that let the host see a type, except in the plainest closed world.
+	f.conclusive = f.followTransfers() && a.ClosedWorld && !visibility.ReadsAllParts(p.Module)
 	return f
 }
 

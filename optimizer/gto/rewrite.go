@@ -3,6 +3,7 @@ package gto
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"wattle/analysis/facts"
 	"wattle/analysis/wasm"
@@ -26,7 +27,8 @@ func (f *Findings) Rewrite(ctx context.Context) *program.Program {
 		}
 		return false
 	}
-	return repair.RewriteOperands(ctx, f.Program, m, affected, f.assumptions, func(o *repair.Operands) {
+	var losesRead atomic.Bool
+	after := repair.RewriteOperands(ctx, f.Program, m, affected, f.assumptions, func(o *repair.Operands) {
 		for at, in := range o.Body.Instrs {
 			if info := in.Op.Info(); info.B == wasm.FieldSpace {
 				f.access(o, int32(at), in)
@@ -34,7 +36,26 @@ func (f *Findings) Rewrite(ctx context.Context) *program.Program {
 				f.allocation(o, int32(at), in)
 			}
 		}
+		if o.Discards(f.readsKept) {
+			losesRead.Store(true)
+		}
 	})
+	after.Settled = f.conclusive && !losesRead.Load() && !f.movesFields()
+	return after
+}
+
+func (f *Findings) readsKept(in wasm.Instr) bool {
+	return in.Op.Info().B == wasm.FieldSpace && f.is(f.slot(wasm.Index(in.A), int(in.B)), kept)
+}
+
+// movesFields reports whether subtypes come to declare a field themselves, and so no longer share its stores.
+func (f *Findings) movesFields() bool {
+	for i := range f.Types.Distinct {
+		if slices.ContainsFunc(f.plans[i].order, func(n int) bool { return !f.is(f.root(i, n), kept) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *Findings) access(o *repair.Operands, at int32, in wasm.Instr) {

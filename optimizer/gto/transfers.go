@@ -3,6 +3,7 @@ package gto
 import (
 	"slices"
 
+	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
 	"wattle/optimizer/program"
 )
@@ -18,11 +19,13 @@ type transfer struct {
 const mostLinks = 32
 
 // followTransfers lays the types out, and again without the transfers into fields that then go.
-func (f *Findings) followTransfers() {
+// It reports whether it has got to the end of every chain.
+func (f *Findings) followTransfers() bool {
 	for _, code := range f.Summaries {
 		for _, t := range code.Summary.Transfers {
-			read := program.Use{TypeUse: &code.Summary.Uses[t.Read], In: code.Owner}
-			f.transfers = append(f.transfers, transfer{read, f.slot(t.Type, int(t.Field))})
+			if read := (program.Use{TypeUse: &code.Summary.Uses[t.Read], In: code.Owner}); read.Count == 0 {
+				f.transfers = slab.Append(f.transfers, transfer{read, f.slot(t.Type, int(t.Field))})
+			}
 		}
 	}
 	certain := slices.Clone(f.marks)
@@ -33,7 +36,7 @@ func (f *Findings) followTransfers() {
 		}
 		f.layOutAll()
 		if links == mostLinks || f.Proposals&wasm.CustomDescriptors != 0 { // there, a field that goes can pin another
-			return
+			return false
 		}
 		before = len(f.transfers)
 		f.transfers = slices.DeleteFunc(f.transfers, func(t transfer) bool {
@@ -43,4 +46,5 @@ func (f *Findings) followTransfers() {
 			return !f.is(t.into, kept)
 		})
 	}
+	return true
 }
