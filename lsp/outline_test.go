@@ -1,8 +1,11 @@
 package lsp_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+
+	"wattle/internal/editor"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -23,5 +26,22 @@ func TestALargeOutlineHasFieldsButNoLocals(t *testing.T) {
 	d.Call("textDocument/documentSymbol", object{"textDocument": d.ID()}, &symbols)
 	if len(symbols) != 2 || len(symbols[0].Children) != 1 || len(symbols[1].Children) != 0 {
 		t.Errorf("got %v", symbols)
+	}
+}
+
+func TestEachItemOfACompactImportHasItsOwnRange(t *testing.T) {
+	d := open(t, `{"textDocument": {"documentSymbol": {"hierarchicalDocumentSymbolSupport": true}}}`,
+		"(import \"m\"\n(item \"a\" (func $a (param $x i32)))\n(item \"b\" (func (param $y i64))))")
+	var symbols []struct {
+		Detail string
+		Range  editor.Range
+	}
+	d.Call("textDocument/documentSymbol", object{"textDocument": d.ID()}, &symbols)
+	var got []string
+	for _, symbol := range symbols {
+		got = append(got, fmt.Sprint(symbol.Range.Start.Line, symbol.Range.End.Line, " ", symbol.Detail))
+	}
+	if diff := cmp.Diff([]string{"1 1 (param $x i32)", "2 2 (param $y i64)"}, got); diff != "" {
+		t.Error(diff)
 	}
 }

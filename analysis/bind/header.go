@@ -24,9 +24,9 @@ type Header struct {
 	// requires. It is nil if an error hides some of them.
 	Referenced []bool
 
-	firstDecl   []int32                     // by chunk: where its declarations start in indices
-	indices     []wasm.Index                // that each declaration got
-	homes       [wasm.TypeSpace + 1][]int32 // the chunk of each declaration
+	firstDecl   []int32      // by chunk: where its declarations start in indices
+	indices     []wasm.Index // that each declaration got
+	homes       [wasm.TypeSpace + 1][]home
 	names       [wasm.TypeSpace + 1]words.Names
 	unnamed     [wasm.TypeSpace + 1][]bool
 	doubtful    map[string]bool         // declared by a field whose space is unknown
@@ -38,6 +38,11 @@ type Header struct {
 	provisional bool  // the implicit types are not all known, so any type number may be right
 	firstDefine int   // the first chunk that an import may not follow
 }
+
+// home is where something is declared. An implicit type has the chunk that first uses it, and no declaration.
+type home struct{ chunk, decl int32 }
+
+const noDecl = -1
 
 // NewHeader binds the fields of one module.
 func NewHeader(fields []*syntax.Field) *Header {
@@ -70,7 +75,7 @@ func (h *Header) reserve(fields []*syntax.Field) {
 		}
 	}
 	for space, n := range counts {
-		h.homes[space], h.unnamed[space], h.names[space] = make([]int32, 0, n), make([]bool, 0, n), words.NewNames(named[space])
+		h.homes[space], h.unnamed[space], h.names[space] = make([]home, 0, n), make([]bool, 0, n), words.NewNames(named[space])
 		if wasm.Space(space) == wasm.TypeSpace {
 			h.Module.Types, h.fieldNames = make([]wasm.TypeDef, n), make([]map[string]wasm.Index, n)
 		} else {
@@ -84,7 +89,7 @@ func (h *Header) declare(chunk int, f *syntax.Field) {
 	h.addCustoms(chunk, f)
 	switch {
 	case f.Type != nil:
-		h.indices = append(h.indices, h.number(chunk, f, wasm.TypeSpace, f.Name))
+		h.indices = append(h.indices, h.number(chunk, 0, f, wasm.TypeSpace, f.Name))
 	case f.Kind == syntax.ModuleKind:
 		h.Module.Name, h.Module.Alias = f.Name, f.Alias
 	case len(f.Decls) == 0 && f.Broken():
@@ -92,7 +97,7 @@ func (h *Header) declare(chunk int, f *syntax.Field) {
 	}
 	for n := range f.Decls {
 		decl := &f.Decls[n]
-		index := h.number(chunk, f, decl.Space, decl.Name)
+		index := h.number(chunk, n, f, decl.Space, decl.Name)
 		if h.indices = append(h.indices, index); decl.Import != nil {
 			h.Module.Imports = append(h.Module.Imports, wasm.Owner{Space: decl.Space, Index: index})
 		}
@@ -111,9 +116,9 @@ func (h *Header) addCustoms(chunk int, f *syntax.Field) {
 }
 
 // number gives out the next index of a space. A name that repeats keeps its first meaning.
-func (h *Header) number(chunk int, f *syntax.Field, space wasm.Space, name string) wasm.Index {
+func (h *Header) number(chunk, decl int, f *syntax.Field, space wasm.Space, name string) wasm.Index {
 	index := wasm.Index(len(h.homes[space]))
-	h.homes[space], h.unnamed[space] = append(h.homes[space], int32(chunk)), append(h.unnamed[space], name == "")
+	h.homes[space], h.unnamed[space] = append(h.homes[space], home{int32(chunk), int32(decl)}), append(h.unnamed[space], name == "")
 	if name != "" && space != wasm.ExportSpace {
 		hash := f.NameHash
 		if name != f.Name {
@@ -129,7 +134,7 @@ func (h *Header) number(chunk int, f *syntax.Field, space wasm.Space, name strin
 func (h *Header) defineTypes(fields []*syntax.Field) {
 	h.provisional = true
 	homes := h.homes[wasm.TypeSpace]
-	_ = parallel.For(context.Background(), len(homes), func(_ *struct{}, i int) { h.defineType(int(homes[i]), fields[homes[i]]) })
+	_ = parallel.For(context.Background(), len(homes), func(_ *struct{}, i int) { h.defineType(int(homes[i].chunk), fields[homes[i].chunk]) })
 	h.Module.Groups = h.groups(fields)
 	h.addImplicitTypes(fields)
 	h.provisional = false
@@ -269,7 +274,16 @@ func (h *Header) CodeOwner(chunk int, f *syntax.Field) (owner wasm.Owner, ok boo
 }
 
 // Home returns the chunk that declares owner, or that first uses an implicit type.
-func (h *Header) Home(owner wasm.Owner) int { return int(h.homes[owner.Space][owner.Index]) }
+func (h *Header) Home(owner wasm.Owner) int { return int(h.homes[owner.Space][owner.Index].chunk) }
+
+// Decl returns which declaration of its home an owner is. An implicit type is none.
+func (h *Header) Decl(owner wasm.Owner) (n int, ok bool) {
+	if owner.Space == wasm.NoSpace {
+		return 0, false
+	}
+	n = int(h.homes[owner.Space][owner.Index].decl)
+	return n, n != noDecl
+}
 
 // InGroup reports whether a chunk is a type inside a written rec group.
 func (h *Header) InGroup(chunk int) bool { return h.layout.inGroup[chunk] }

@@ -37,7 +37,7 @@ func (h *Header) addInline(fields []*syntax.Field, kind wasm.Kind) {
 			if next := int32(len(h.Module.Types)); sig.Tuple != (kind == wasm.TupleKind) || h.signatures.Intern(key, next) != next {
 				continue
 			}
-			index := h.number(chunk, f, wasm.TypeSpace, "")
+			index := h.number(chunk, noDecl, f, wasm.TypeSpace, "")
 			h.fieldNames = append(h.fieldNames, nil)
 			h.Module.Types = append(h.Module.Types, wasm.TypeDef{Kind: kind, Implicit: true, Params: sig.Params, Results: sig.Results})
 			if !sig.Tuple {

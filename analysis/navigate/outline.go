@@ -24,6 +24,9 @@ func EntryOf(s *snapshot.Snapshot, of symbol.Symbol) Entry {
 
 func entry(s *snapshot.Snapshot, at symbol.Place) Entry {
 	whole := wasm.Span{Start: at.Chunk.Span.Start, End: max(at.Chunk.Span.End, at.Span.End)}
+	if at.Chunk.Kind == syntax.ImportKind && len(at.Chunk.Decls) > 1 {
+		whole = at.Span // the field belongs to all its items
+	}
 	e := Entry{Symbol: at.Symbol, Title: at.Text(), Whole: at.Chunk.Range(whole), Name: at.Range()}
 	if at.Form != symbol.ByName {
 		e.Title = at.Space.Keyword() + " " + spell.NameOr("", at.Index)

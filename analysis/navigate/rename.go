@@ -116,13 +116,7 @@ func namingMember(at symbol.Place, id string) []document.Edit {
 		before = ") (" + keyword + before
 	}
 	edits := []document.Edit{insertion(at.Chunk, uint32(tokens[first-1].End), before)}
-	end, depth := uint32(0), 0
-	for token := range syntax.Tokens(text, wasm.Span{Start: uint32(tokens[first].Start), End: uint32(len(text))}) {
-		if end, depth = uint32(token.End), depth+token.Nesting(); depth == 0 {
-			break
-		}
-	}
-	if at.Chunk.TokenAt(end).Kind != syntax.Close {
+	if end := at.Chunk.Extent(uint32(tokens[first].Start)).End; at.Chunk.TokenAt(end).Kind != syntax.Close {
 		edits = append(edits, insertion(at.Chunk, end, ") ("+keyword))
 	}
 	return edits

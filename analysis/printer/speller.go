@@ -62,8 +62,11 @@ func (s *Symbols) append(out []byte, space wasm.Space, i wasm.Index) []byte {
 	return appendName(out, name, uint32(s.Numbers.Of(space, i)))
 }
 
-// appendType adds a space and the clause that names a type.
+// appendType adds a space and the clause that names a type. An implicit one has none, since its number follows from the text.
 func (s *Symbols) appendType(out []byte, i wasm.Index) []byte {
+	if int(i) < len(s.Types) && s.Types[s.Declaration(i)].Implicit {
+		return out
+	}
 	return append(append(append(out, " (type "...), s.Names(i)...), ')')
 }
 
@@ -194,16 +197,11 @@ func (s *Speller) mark(depth int) {
 
 func (s *Speller) valueType(t wasm.Type) { s.out = s.Names.AppendType(append(s.out, ' '), t) }
 
-// typeUse spells a function type as a block or an indirect call has it. An implicit one is only its signature.
+// typeUse spells a function type as a block or an indirect call has it.
 func (s *Speller) typeUse(i wasm.Index) {
-	def := &wasm.TypeDef{}
-	if int(i) < len(s.Types) && s.Types[i].Kind == wasm.FuncKind {
-		def = &s.Types[s.Declaration(i)]
+	if s.out = s.appendType(s.out, i); int(i) < len(s.Types) && s.Types[i].Kind == wasm.FuncKind {
+		s.out = s.Names.AppendSignature(s.out, &s.Types[s.Declaration(i)])
 	}
-	if !def.Implicit {
-		s.out = s.appendType(s.out, i)
-	}
-	s.out = s.Names.AppendSignature(s.out, def)
 }
 
 func (s *Speller) order(in *wasm.Instr) {

@@ -24,13 +24,10 @@ func (s *Snapshot) span(chunk document.Chunk, site wasm.Site) wasm.Span {
 	case wasm.InstrPart:
 		return chunk.Head(site.Span)
 	}
-	for decl, owner := range s.Header().Owners(chunk.Index, chunk.Field) {
-		if owner != site.Owner {
-			continue
-		}
+	if decl, declared := s.Header().Decl(site.Owner); declared {
 		if unwritten := uint32(s.Header().UnwrittenParams(chunk.Index, chunk.Field)); site.Part == wasm.MemberTypePart {
 			if site.N < unwritten {
-				site = owner.Part(wasm.TypePart)
+				site = site.Owner.Part(wasm.TypePart)
 			} else {
 				site.N -= unwritten
 			}

@@ -26,17 +26,13 @@ func inOrder(mentions []Mention) []Mention {
 
 // Declarations returns those of the types, fields and items in a chunk.
 func Declarations(s *snapshot.Snapshot, chunk document.Chunk) (mentions []Mention) {
-	rest := *chunk.Field
 	for decl, owner := range s.Header().Owners(chunk.Index, chunk.Field) {
-		for chunk.Kind == syntax.ImportKind && len(rest.Marks) > 0 && int(rest.Marks[0].Decl) < decl {
-			rest.Marks = rest.Marks[1:] // a compact import can have thousands of items
-		}
 		if owner.Space == wasm.ExportSpace || owner.Space == wasm.StartSpace {
 			continue
 		}
 		m := Mention{Symbol: Of(owner), Role: Declares, Form: Unwritten}
-		if name, marked := rest.Find(decl, wasm.NamePart, 0); !marked {
-			m.Span = declaringKeyword(&rest, decl, owner.Space)
+		if name, marked := chunk.Find(decl, wasm.NamePart, 0); !marked {
+			m.Span = declaringKeyword(chunk.Field, decl, owner.Space)
 		} else if m.Span = keyword(chunk.Field, name.Start); chunk.Text[name.Start] == '$' {
 			m.Form = ByName
 		}
@@ -55,8 +51,6 @@ func declaringKeyword(f *syntax.Field, decl int, space wasm.Space) wasm.Span {
 		for token := range syntax.Tokens(f.Text, wasm.Span{Start: opener.End, End: uint32(len(f.Text))}) {
 			if token.Kind == syntax.Open && token.Word(f.Text) == space.Keyword() {
 				return keyword(f, uint32(token.Start))
-			} else if token.Kind == syntax.Close { // an item that shares its type with others
-				return keyword(f, opener.Start)
 			}
 		}
 	}

@@ -133,11 +133,10 @@ func ParamNames(s *snapshot.Snapshot, owner wasm.Owner) []string {
 		owner = wasm.TypeOwner(h.Module.Item(owner.Space, owner.Index).Sig)
 		chunk = s.Doc.Chunk(h.Home(owner))
 	}
-	for decl, declared := range h.Owners(chunk.Index, chunk.Field) {
-		for n := 0; declared == owner && n < len(chunk.Marks); n++ {
-			if mark := chunk.Marks[n]; mark.Part == wasm.MemberNamePart && int(mark.Decl) == decl && int(mark.N) < len(names) {
-				names[mark.N] = syntax.NameOf(mark.Span.In(chunk.Text))
-			}
+	decl, _ := h.Decl(owner)
+	for _, mark := range chunk.MarksOf(decl) {
+		if mark.Part == wasm.MemberNamePart && int(mark.N) < len(names) {
+			names[mark.N] = syntax.NameOf(mark.Span.In(chunk.Text))
 		}
 	}
 	return names

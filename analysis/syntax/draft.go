@@ -46,6 +46,7 @@ func ReadDraft(text string) *Draft {
 				continue
 			}
 		}
+		p.orderMarks()
 		p.f.Text, p.f.Rare, p.draft.Field = text, nothingRare, &p.f
 		return p.draft
 	}

@@ -9,6 +9,7 @@ package syntax
 import (
 	"reflect"
 	"slices"
+	"sort"
 	"strings"
 
 	"wattle/analysis/diag"
@@ -82,8 +83,8 @@ type Field struct {
 	Data       wasm.Span // the strings of a data segment
 	Body       wasm.Body // belongs to the inline segment, if there is one
 	Refs       []Ref
-	HeaderRefs int // how many of Refs the declarations may use
-	Marks      []Mark
+	HeaderRefs int    // how many of Refs the declarations may use
+	Marks      []Mark // by declaration, and then in the order of the text
 }
 
 // Rare holds what few fields have. Those that have none of it share one.
@@ -170,10 +171,27 @@ func (f *Field) Keyword() wasm.Span { return f.TokenAt(f.Span.Start).Span() }
 // TokenAt returns the first token from pos on.
 func (f *Field) TokenAt(pos uint32) Token { return newLexer(f.Text, int(pos)).tok }
 
+// Extent returns the span of the token at pos, with all of the list that it may open.
+func (f *Field) Extent(pos uint32) wasm.Span {
+	l := newLexer(f.Text, int(pos))
+	for depth := l.tok.Nesting(); depth > 0 && l.tok.Kind != EOF; depth += l.tok.Nesting() {
+		l.next()
+	}
+	return span(int(pos), l.tok.End)
+}
+
+// MarksOf returns those of one declaration. A compact import can have thousands.
+func (f *Field) MarksOf(decl int) []Mark {
+	before := func(decl int) int {
+		return sort.Search(len(f.Marks), func(n int) bool { return int(f.Marks[n].Decl) >= decl })
+	}
+	return f.Marks[before(decl):before(decl+1)]
+}
+
 // Find returns the span of a part of a declaration, if it is written.
 func (f *Field) Find(decl int, part wasm.Part, n uint32) (wasm.Span, bool) {
-	for _, m := range f.Marks {
-		if m.Part == part && m.N == n && int(m.Decl) == decl {
+	for _, m := range f.MarksOf(decl) {
+		if m.Part == part && m.N == n {
 			return m.Span, true
 		}
 	}

@@ -1,7 +1,9 @@
 package syntax
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"wattle/analysis/diag"
@@ -78,6 +80,7 @@ func (p *Parser) reset(text string) {
 
 func (p *Parser) finish() *Field {
 	p.endHeader()
+	p.orderMarks()
 	p.f.Annotated, p.f.Foreign = len(p.between.annotations) > 0, p.f.Foreign || p.seen < len(p.between.annotations)
 	if p.f.Uses&wasm.ExactTypes != 0 {
 		p.noteExactCasts()
@@ -289,5 +292,12 @@ func (p *Parser) mark(part wasm.Part, n, start int) {
 func (p *Parser) markSpan(decl int, part wasm.Part, n int, at wasm.Span) {
 	if at.End > at.Start {
 		p.f.Marks = slab.Append(p.f.Marks, Mark{at, uint32(decl), uint32(n), part})
+	}
+}
+
+// orderMarks puts those of inline exports after those of their owner.
+func (p *Parser) orderMarks() {
+	if len(p.f.Decls) > 1 {
+		slices.SortStableFunc(p.f.Marks, func(a, b Mark) int { return cmp.Compare(a.Decl, b.Decl) })
 	}
 }

@@ -147,6 +147,7 @@ func (p *Parser) clauses(keyword string, n int, member func(wasm.Name)) {
 func (p *Parser) declareMember(keyword, name string, n int, at wasm.Span) {
 	// The parameter names of a type field bind nothing, and may repeat.
 	if first := p.members.Add(name, words.HashOf(name), int32(n)); int(*first) != n && name != "" && (p.f.Kind != TypeKind || keyword == "field") {
+		p.orderMarks()
 		earlier, _ := p.f.Find(p.decl, wasm.MemberNamePart, uint32(*first))
 		p.report(diag.DuplicateName, at, "%s is declared twice", excerpt(at.In(p.text))).
 			Note(wasm.Owner{}.At(earlier), "first declared here")

@@ -66,6 +66,9 @@ func (r *renderer) declarations(chunk document.Chunk) {
 	case len(owners) == 0:
 		r.eraseField(chunk)
 		return
+	case !all && chunk.Kind == syntax.ImportKind:
+		r.eraseImports(chunk)
+		return
 	case !all:
 		var fields []string
 		for _, owner := range owners {
@@ -87,6 +90,15 @@ func (r *renderer) declarations(chunk document.Chunk) {
 	}
 	for _, follower := range r.followers(owner) {
 		r.placeAfter(chunk, chunk.Span.End, r.print(follower))
+	}
+}
+
+// eraseImports removes the items of a compact import that go.
+func (r *renderer) eraseImports(chunk document.Chunk) {
+	for decl, owner := range r.header.Owners(chunk.Index, chunk.Field) {
+		if opener, _ := chunk.Find(decl, wasm.ImportPart, 0); !r.isWritten(owner) {
+			r.eraseLine(chunk, chunk.Extent(opener.Start))
+		}
 	}
 }
 
