@@ -22,9 +22,14 @@ e2e: editors $(NODE_MODULES)
 	npm --prefix $(EXTENSION) run e2e
 
 # BENCH selects, as in BENCH=Peers/check. WATTLE_MODULES_DIR names a folder of .wat and .wasm files.
+# PATIENCE is how long wat_server gets for one answer.
 BENCH ?= Peers|Server
+RUNS ?= 3
+PATIENCE ?= 6s
+BENCH_FLAGS = -run '^$$' -bench '$(BENCH)' -benchtime $(RUNS)x -timeout 0
 bench: build
-	go test ./cmd/wattle ./lsp -p 1 -run '^$$' -bench '$(BENCH)' -benchtime 3x -timeout 0
+	go test ./cmd/wattle $(BENCH_FLAGS)
+	go test ./lsp $(BENCH_FLAGS) -patience $(PATIENCE)
 
 editors: export PATH := $(abspath bin):$(PATH)
 editors: build $(EDITORS)/bin/nvim

@@ -4,6 +4,7 @@ package lsp_test
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -19,6 +20,8 @@ import (
 	"wattle/internal/editor"
 	"wattle/internal/suite"
 )
+
+var peerPatience = flag.Duration("patience", 6*time.Second, "how long wat_server gets for one answer")
 
 // probed is the function that is typed in and asked about. It is added to each module, so that only what is around it varies.
 const probed = `
@@ -70,7 +73,7 @@ func BenchmarkServer(b *testing.B) {
 
 func compare(b *testing.B, module, filler string, more ...func(*session)) {
 	own := &session{b: b, command: []string{"../bin/wattle", "lsp"}, patience: time.Minute}
-	peer := &session{b: b, command: []string{"wat_server"}, patience: 6 * time.Second, isPeer: true}
+	peer := &session{b: b, command: []string{"wat_server"}, patience: *peerPatience, isPeer: true}
 	module = module[:strings.LastIndexByte(module, ')')]
 	for _, s := range []*session{own, peer} {
 		s.text, s.probedAt, s.rows = module+fmt.Sprintf(probed, filler), len(module), map[string][]float64{}
