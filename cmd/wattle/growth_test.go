@@ -51,6 +51,12 @@ var dimensions = []dimension{
 		*(block $b# (br_if $b^ (local.get 0)) (if (local.get 0) (then (call $g (ref.null any)) (return) (nop)))
 		*(call $g (struct.get $box 0 (struct.new $box (ref.i31 (i32.const #)) (i32.const #)))))
 		)`},
+	{"operands", 2_000, `(type $top (sub (struct (field anyref) (field i32)))) (type $box (sub $top (struct (field anyref) (field i32))))
+		(func (export "f") (result anyref i32) (local $b (ref $box)) (local.set $b
+		*(struct.new $box
+		(ref.null any)
+		*(i32.const #))
+		) (struct.get $box 0 (local.get $b)) (struct.get $top 1 (local.get $b)))`},
 	{"tails", 1_000, `(func $g (param i32)) (func (export "f") (param i32)
 		*(if (local.get 0) (then (call $g (i32.const #)) (call $g (i32.const 100000)) (call $g (i32.const #)) (return)))
 		*(if (local.get 0) (then (nop) (call $g (i32.const #)) (call $g (i32.const 100000)) (call $g (i32.const #)) (return)))

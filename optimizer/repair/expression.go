@@ -51,26 +51,6 @@ func (p *Patch) Alone(instr int32, n int) (first, last int32, ok bool) {
 	return first, last, ok
 }
 
-// Take removes a run of instructions, and returns them with their changes, for use in another place.
-func (p *Patch) Take(first, last int32) (code []wasm.Instr) {
-	for at := first; at <= last; at++ {
-		e := p.edits[at]
-		switch {
-		case e == nil:
-			code = append(code, p.Body.Instrs[at])
-		case e.replaced:
-			code = append(append(append(code, e.before...), e.instead...), e.after...)
-		default:
-			code = append(append(append(code, e.before...), p.Body.Instrs[at]), e.after...)
-		}
-	}
-	for n := range code {
-		code[n] = code[n].Moved()
-	}
-	p.Delete(first, last)
-	return code
-}
-
 // DeleteDead removes the code from an instruction up to the end of its arm, and returns that end.
 func (p *Patch) DeleteDead(first int32) (end int32) {
 	for end = first; !p.Body.Instrs[end].Op.Closes() && !p.Body.Instrs[end].Op.Continues(); {

@@ -19,7 +19,7 @@ type Operands struct {
 	trapsNeverHappen bool
 	ranges           *effects.Ranges
 	scratch          []scratch
-	discarded        map[int32]int32 // the first instruction of each operand that went, by its last
+	runs
 	// Orphans are operands of a constant expression that had to go, and that may trap.
 	Orphans []Orphan
 }
@@ -39,7 +39,7 @@ type Orphan struct {
 
 // NewOperands returns one that changes nothing yet.
 func NewOperands(w *program.Worker, a program.Assumptions) *Operands {
-	return &Operands{Patch: NewPatch(w), trapsNeverHappen: a.TrapsNeverHappen, discarded: map[int32]int32{}}
+	return &Operands{Patch: NewPatch(w), trapsNeverHappen: a.TrapsNeverHappen, runs: runs{emptied: map[int32]int32{}}}
 }
 
 func (o *Operands) effects() *effects.Ranges {
@@ -55,9 +55,9 @@ func (o *Operands) discard(instr int32, n int) bool {
 	first, last, alone := o.Alone(instr, n)
 	switch producer, onTop := o.Producer(instr, n); {
 	case alone && o.effects().Removable(first, last):
-		o.deleteOperand(first, last)
+		o.deleteRun(first, last)
 	case alone && o.Owner.Space != wasm.FuncSpace:
-		body := &wasm.Body{Instrs: append(o.Take(first, last), wasm.Instr{Op: wasm.OpEnd}), Extra: slices.Clone(o.Body.Extra)}
+		body := &wasm.Body{Instrs: o.expand(append(o.takeRun(first, last), wasm.Instr{Op: wasm.OpEnd})), Extra: slices.Clone(o.Body.Extra)}
 		o.Orphans = append(o.Orphans, Orphan{body, o.Types.Top(o.Trace().Operands(instr)[n].Type).OrNull()})
 	case onTop:
 		o.After(producer, Drop)
@@ -65,29 +65,6 @@ func (o *Operands) discard(instr int32, n int) bool {
 		return false
 	}
 	return true
-}
-
-// deleteOperand skips those within it that have gone already, so that nested ones take linear time.
-func (o *Operands) deleteOperand(first, last int32) {
-	for at := last; at >= first; at-- {
-		if inner, gone := o.discarded[at]; gone {
-			delete(o.discarded, at)
-			at = inner
-		} else {
-			o.Delete(at, at)
-		}
-	}
-	o.discarded[last] = first
-}
-
-// Discards reports whether an instruction that matters has gone with an operand.
-func (o *Operands) Discards(matters func(wasm.Instr) bool) bool {
-	for last, first := range o.discarded {
-		if slices.ContainsFunc(o.Body.Instrs[first:last+1], matters) {
-			return true
-		}
-	}
-	return false
 }
 
 // Consume returns code that stands for an instruction that is gone. It takes the top n operands
@@ -127,7 +104,7 @@ func (o *Operands) Arrange(instr int32, count int, order []int) {
 	for _, n := range left {
 		first, last, alone := o.Alone(instr, n)
 		if alone && (o.Owner.Space != wasm.FuncSpace || o.effects().Postponable(first, last, instr)) {
-			code[n], since = o.Take(first, last), min(since, first)
+			code[n], since = o.takeRun(first, last), min(since, first)
 		} else if n < buried {
 			since = min(since, last)
 		}

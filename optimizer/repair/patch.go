@@ -167,15 +167,23 @@ func (p *Patch) Apply() *program.Change {
 	patched.Locals, patched.Instrs = append(patched.Locals, p.locals...), make([]wasm.Instr, 0, len(instrs)+len(p.edits))
 	done := int32(0)
 	for _, at := range slices.Sorted(maps.Keys(p.edits)) {
-		e := p.edits[at]
-		if !e.replaced {
-			e.instead = instrs[at : at+1]
-		}
-		patched.Instrs = append(append(append(append(patched.Instrs, instrs[done:at]...), e.before...), e.instead...), e.after...)
+		patched.Instrs = p.appendPatched(append(patched.Instrs, instrs[done:at]...), at)
 		done = at + 1
 	}
 	patched.Instrs = append(patched.Instrs, instrs[done:]...)
 	return &program.Change{Body: patched, Heirs: p.heirs}
+}
+
+// appendPatched adds an instruction with its changes.
+func (p *Patch) appendPatched(code []wasm.Instr, at int32) []wasm.Instr {
+	e, own := p.edits[at], p.Body.Instrs[at:at+1]
+	if e == nil {
+		return append(code, own...)
+	}
+	if e.replaced {
+		own = e.instead
+	}
+	return append(append(append(code, e.before...), own...), e.after...)
 }
 
 // Some instructions that repairs add.
