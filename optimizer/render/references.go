@@ -84,22 +84,32 @@ func (r *renderer) retarget(chunk document.Chunk, n int, to wasm.Index) {
 
 // numberComments updates the comment, as in (func (;3;), by which printers show a declaration's number.
 func (r *renderer) numberComments(chunk document.Chunk) {
-	for _, owner := range r.header.Owners(chunk.Index, chunk.Field) {
-		number := r.Numbers.Of(owner.Space, owner.Index)
-		if number == owner.Index || number == wasm.Unresolved {
+	isCompact := chunk.Kind == syntax.ImportKind && len(chunk.Decls) > 1
+	for decl, owner := range r.header.Owners(chunk.Index, chunk.Field) {
+		head := chunk.Span
+		if isCompact {
+			item, _ := chunk.Find(decl, wasm.ImportPart, 0)
+			head = chunk.Extent(item.Start)
+		} else if len(chunk.Body.Instrs) > 0 {
+			head.End = min(head.End, chunk.Body.Instrs[0].Origin.Start)
+		}
+		if r.numberComment(chunk, head, owner); !isCompact {
 			return
 		}
-		old, code := "(;"+strconv.Itoa(int(owner.Index))+";)", chunk.Span
-		if len(chunk.Body.Instrs) > 0 {
-			code.End = min(code.End, chunk.Body.Instrs[0].Origin.Start)
-		}
-		for gap := range gaps(chunk.Text, code) {
-			if at := strings.Index(gap.In(chunk.Text), old); at >= 0 {
-				start := gap.Start + uint32(at)
-				r.add(chunk, wasm.Span{Start: start, End: start + uint32(len(old))}, "(;"+strconv.Itoa(int(number))+";)")
-				break
-			}
-		}
+	}
+}
+
+func (r *renderer) numberComment(chunk document.Chunk, head wasm.Span, owner wasm.Owner) {
+	number := r.Numbers.Of(owner.Space, owner.Index)
+	if number == owner.Index || number == wasm.Unresolved {
 		return
+	}
+	old := "(;" + strconv.Itoa(int(owner.Index)) + ";)"
+	for gap := range gaps(chunk.Text, head) {
+		if at := strings.Index(gap.In(chunk.Text), old); at >= 0 {
+			start := gap.Start + uint32(at)
+			r.add(chunk, wasm.Span{Start: start, End: start + uint32(len(old))}, "(;"+strconv.Itoa(int(number))+";)")
+			return
+		}
 	}
 }
