@@ -1,11 +1,10 @@
 package document_test
 
 import (
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
-
-	"reflect"
 
 	"pgregory.net/rapid"
 
