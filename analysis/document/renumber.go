@@ -21,13 +21,13 @@ type renumberer struct {
 
 // renumber makes the edits that only give a chunk other indices, and returns the rest. After a pass has
 // removed a type or a function, those are in nearly every chunk. They move no text, and so no cut either.
-func renumber(leaves []*leaf, edits []Edit) (rest []Edit) {
+func renumber(leaves []*leaf, all []Edit) (rest []Edit) {
 	type job struct {
 		chunk, offset int
 		edits         []Edit
 	}
 	var jobs []job
-	for chunk, offset := 0, 0; len(edits) > 0; chunk++ {
+	for chunk, offset, edits := 0, 0, all; len(edits) > 0; chunk++ {
 		end, n := offset+int(leaves[chunk].own.bytes), 0
 		for n < len(edits) && (edits[n].Start < end || chunk == len(leaves)-1) {
 			n++
@@ -42,6 +42,9 @@ func renumber(leaves []*leaf, edits []Edit) (rest []Edit) {
 			j.edits = nil
 		}
 	})
+	if !slices.ContainsFunc(jobs, func(j job) bool { return j.edits == nil }) {
+		return all
+	}
 	for _, j := range jobs {
 		rest = append(slab.Grown(rest, len(j.edits)), j.edits...)
 	}
