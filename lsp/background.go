@@ -23,7 +23,7 @@ func (v view) large() bool { return v.Snapshot.Doc.Size() > 64<<10 }
 // inBackground runs work on a whole module that the user is not waiting for, so that it delays
 // nothing that they are. It comes after the diagnostics, and ends with the next edit.
 // In a large module it also waits for a pause in typing, and for other such work.
-func inBackground[T any](ctx context.Context, s *server, v view, work func(context.Context) (T, error)) (result T, err error) {
+func (s *server) inBackground[T any](ctx context.Context, v view, work func(context.Context) (T, error)) (result T, err error) {
 	const pause = 700 * time.Millisecond
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

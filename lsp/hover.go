@@ -32,7 +32,7 @@ type hover struct {
 }
 
 func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
-	h := hover{page: page{markdown: s.can.markdown, commandLinks: s.can.commandLinks}, server: s}
+	h := hover{markdown: s.can.markdown, commandLinks: s.can.commandLinks, server: s}
 	var err error
 	if v, ok := s.viewAt(ctx, params.TextDocument.URI, params.Position); ok {
 		offset := v.offset(params.Position)

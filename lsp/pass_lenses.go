@@ -18,7 +18,7 @@ var passLenses = lensSource{list: func(s *server, ctx context.Context, v view) (
 	if v.file.Modules[v.module].Asserted || v.file.Config.Hints.NoPasses {
 		return nil, nil
 	}
-	lenses, err := inBackground(ctx, s, v, v.passLenses)
+	lenses, err := s.inBackground(ctx, v, v.passLenses)
 	note := "No passes to preview"
 	if errors.Is(err, optimizer.ErrInvalid) {
 		note, err = "Fix the errors to preview passes", nil

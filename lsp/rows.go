@@ -29,7 +29,7 @@ type branch struct {
 }
 
 // askOfPass answers a question about the one pass of a target, in the background.
-func askOfPass[T any](ctx context.Context, s *server, encoded protocol.LSPAny, answer func(context.Context, *passRun, *optimizer.Pass) (T, error)) (any, error) {
+func (s *server) askOfPass[T any](ctx context.Context, encoded protocol.LSPAny, answer func(context.Context, *passRun, *optimizer.Pass) (T, error)) (any, error) {
 	run, err := s.locate(encoded)
 	if err != nil {
 		return nil, err
@@ -38,7 +38,7 @@ func askOfPass[T any](ctx context.Context, s *server, encoded protocol.LSPAny, a
 	if pass == nil {
 		return nil, invalidParams("unknown pass")
 	}
-	result, err := inBackground(ctx, s, run.view, func(ctx context.Context) (T, error) { return answer(ctx, run, pass) })
+	result, err := s.inBackground(ctx, run.view, func(ctx context.Context) (T, error) { return answer(ctx, run, pass) })
 	if errors.Is(err, optimizer.ErrInvalid) {
 		return nil, failed("Fix the module's errors to see what the passes would do.")
 	}
@@ -47,7 +47,7 @@ func askOfPass[T any](ctx context.Context, s *server, encoded protocol.LSPAny, a
 
 // gain replies with a row for a pass in the file's own world, and one for a closed world if that differs.
 func (s *server) gain(ctx context.Context, encoded protocol.LSPAny) (any, error) {
-	return askOfPass(ctx, s, encoded, func(ctx context.Context, run *passRun, pass *optimizer.Pass) (rows []row, err error) {
+	return s.askOfPass(ctx, encoded, func(ctx context.Context, run *passRun, pass *optimizer.Pass) (rows []row, err error) {
 		for n, t := range run.view.inEachWorld(pass) {
 			outcome, err := run.view.Run(ctx, []*optimizer.Pass{pass}, run.view.assumptions(t))
 			if err != nil {
@@ -76,7 +76,7 @@ func (s *server) findings(ctx context.Context, encoded protocol.LSPAny) (any, er
 	if err := protocol.Unmarshal(encoded, &b); err != nil {
 		return nil, invalidParams(err.Error())
 	}
-	return askOfPass(ctx, s, encoded, func(ctx context.Context, run *passRun, pass *optimizer.Pass) ([]row, error) {
+	return s.askOfPass(ctx, encoded, func(ctx context.Context, run *passRun, pass *optimizer.Pass) ([]row, error) {
 		explanation, err := run.view.Explain(ctx, pass, run.view.assumptions(run.target))
 		if err != nil {
 			return nil, err

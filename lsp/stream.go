@@ -9,7 +9,8 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
+
 	"go.lsp.dev/jsonrpc2"
 
 	"wattle/analysis/document"

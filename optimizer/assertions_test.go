@@ -167,7 +167,6 @@ func (r *scriptRun) action(c *command, written *syntax.Command, text string, p *
 
 // A command that the original module fails needs something that this engine, or JavaScript, lacks.
 func TestSpecAssertionsHoldAfterOptimizing(t *testing.T) {
-	suite.Path(t, suite.NodeVariable)
 	r := &scriptRun{t: t, adapters: map[string]int{}}
 	for s := range suite.Scripts(t) {
 		if s.Script != nil {

@@ -11,7 +11,7 @@ import (
 )
 
 func TestDiffShowsOnlyTheLinesThatChange(t *testing.T) {
-	remove := document.Edit{Range: document.Range{Start: 1, End: 3}} // the second line, with the break before it
+	remove := document.Edit{Start: 1, End: 3} // the second line, with the break before it
 	got, err := optimizer.Diff("a", "a\nb\nc\n", []document.Edit{remove})
 	if want := "--- a\n+++ a\n@@ -1,3 +1,2 @@\n a\n-b\n c\n"; got != want || err != nil {
 		t.Errorf("got %q and %v, want %q", got, err, want)
@@ -32,7 +32,7 @@ func TestDiffAgreesWithItsEdits(t *testing.T) {
 		var edits []document.Edit
 		for at := random.IntN(10); at < len(text); at += 1 + random.IntN(12) {
 			end := min(at+random.IntN(5), len(text)-1)
-			edits, at = append(edits, document.Edit{Range: document.Range{Start: at, End: end}, Text: some(5)}), end
+			edits, at = append(edits, document.Edit{Start: at, End: end, Text: some(5)}), end
 		}
 		diff, err := optimizer.Diff("a", text, edits)
 		if err != nil {

@@ -31,7 +31,7 @@ func (o *Optimizer) Outlook(ctx context.Context) (*Outlook, error) {
 	if err != nil {
 		return nil, err
 	}
-	latest := snapshot.PerHeader(o.Snapshot, func() *atomic.Pointer[Outlook] { return new(atomic.Pointer[Outlook]) })
+	latest := o.Snapshot.PerHeader(func() *atomic.Pointer[Outlook] { return new(atomic.Pointer[Outlook]) })
 	return o.outlook.get(ctx, struct{}{}, func() (*Outlook, error) {
 		next := latest.Load().carry(ctx, o.Snapshot, p)
 		if next == nil {

@@ -29,7 +29,7 @@ func TestFindingsOutliveEditsThatOnlyMoveCode(t *testing.T) {
 		{"(call", "(drop (struct.new_default $box)) ", 3},
 	} {
 		at := strings.Index(s.Doc.Text(), step.before)
-		s = s.Edit(document.Edit{Range: document.Range{Start: at, End: at}, Text: step.typed})
+		s = s.Edit(document.Edit{Start: at, End: at, Text: step.typed})
 		outlook, err := optimizer.New(s).Outlook(t.Context())
 		if err != nil {
 			t.Fatal(err)

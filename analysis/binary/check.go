@@ -63,7 +63,7 @@ func (f *File) Summaries() (code []facts.Code) {
 		code = slices.Grow(code, len(f.summaries[space]))
 		for i, summary := range f.summaries[space] {
 			if summary != nil {
-				code = append(code, facts.Code{Owner: wasm.Owner{Space: wasm.Space(space), Index: wasm.Index(i)}, Summary: summary})
+				code = append(code, facts.Code{Space: wasm.Space(space), Index: wasm.Index(i), Summary: summary})
 			}
 		}
 	}

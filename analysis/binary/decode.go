@@ -49,7 +49,7 @@ type decoder struct {
 // Decode reads the declarations in data. It returns a file, or else what is wrong.
 func Decode(data string) (*File, *Diagnostic) {
 	f := &File{Module: &wasm.Module{}, data: data}
-	d := decoder{codeReader: codeReader{reader: reader{data: data}, File: f}}
+	d := decoder{reader: reader{data: data}, File: f}
 	if failure := attempt(d.module); failure != nil {
 		return nil, failure
 	}

@@ -52,7 +52,7 @@ func In(ctx context.Context, s *snapshot.Snapshot, within document.Range) ([]Chu
 	for chunk := range s.Doc.Overlapping(within) {
 		chunks = append(chunks, Chunk{Chunk: chunk})
 	}
-	cache := snapshot.PerHeader(s, func() known { return make(known, s.Doc.Len()) })
+	cache := s.PerHeader(func() known { return make(known, s.Doc.Len()) })
 	return chunks, parallel.For(ctx, len(chunks), func(_ *struct{}, n int) {
 		chunk := &chunks[n]
 		found := cache[chunk.Index].Load()

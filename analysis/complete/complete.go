@@ -55,7 +55,7 @@ func At(s *snapshot.Snapshot, offset int) List {
 	if !ok {
 		return List{}
 	}
-	c := &completer{place: p, List: List{Word: rangeOf(offset-len(p.word), offset)}}
+	c := &completer{place: p, Word: rangeOf(offset-len(p.word), offset)}
 	c.readStack()
 	if !c.afterParen {
 		c.names()

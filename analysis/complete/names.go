@@ -108,7 +108,7 @@ type entry struct {
 type directory [wasm.TypeSpace + 1][]entry
 
 func directoryOf(s *snapshot.Snapshot) *directory {
-	return snapshot.PerHeader(s, func() *directory {
+	return s.PerHeader(func() *directory {
 		m, d := s.Header().Module, &directory{}
 		for _, space := range append([]wasm.Space{wasm.TypeSpace}, wasm.ItemSpaces[:wasm.DataSpace]...) {
 			for i := range wasm.Index(m.Len(space)) {

@@ -32,7 +32,7 @@ func TestOtherNumbersGiveWhatAFreshOpenDoes(t *testing.T) {
 		for _, at := range places {
 			text := rapid.SampledFrom([]string{"0", "1", "9", "$", "c3", "10", "100", "0x2", "(;6;)", "(;)1)", "12345"}).Draw(t, "text")
 			if len(text) == at[1]-at[0] {
-				edits = append(edits, document.Edit{Range: document.Range{Start: at[0], End: at[1]}, Text: text})
+				edits = append(edits, document.Edit{Start: at[0], End: at[1], Text: text})
 			}
 		}
 		if text := doc.Applied(edits); !reflect.DeepEqual(document.Open(text).Fields(), doc.Apply(edits).Fields()) {
@@ -44,8 +44,8 @@ func TestOtherNumbersGiveWhatAFreshOpenDoes(t *testing.T) {
 func TestOtherIndicesNeedNoParse(t *testing.T) {
 	doc, number, index := document.Open(numbered), strings.LastIndex(numbered, "(;1;)"), strings.Index(numbered, "0 br")
 	after := doc.Apply([]document.Edit{
-		{Range: document.Range{Start: number, End: number + len("(;1;)")}, Text: "(;5;)"},
-		{Range: document.Range{Start: index, End: index + 1}, Text: "4"},
+		{Start: number, End: number + len("(;1;)"), Text: "(;5;)"},
+		{Start: index, End: index + 1, Text: "4"},
 	})
 	if old, edited := doc.ChunkAt(index), after.ChunkAt(index); edited.Text == old.Text || &edited.Body.Instrs[0] != &old.Body.Instrs[0] {
 		t.Errorf("the code of %q is not shared", edited.Text)

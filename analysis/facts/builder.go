@@ -129,7 +129,7 @@ func (b *Builder) findWrites() {
 			b.write(at, 0, Segment, Value{b.ctx.Module.Items[wasm.ElemSpace][in.B].Type, Fixed})
 		case wasm.OpArrayCopy:
 			if element := b.ctx.Module.Types[in.B].Fields[0].Type; element.IsRef() {
-				b.write(at, 0, Copy, b.add(Node{Kind: Read, Instr: at, Place: Place{Owner: wasm.TypeOwner(wasm.Index(in.B))}, Static: element}))
+				b.write(at, 0, Copy, b.add(Node{Kind: Read, Instr: at, Owner: wasm.TypeOwner(wasm.Index(in.B)), Static: element}))
 			}
 		}
 	}

@@ -90,7 +90,7 @@ func (b *Builder) feeds(at int32, in *wasm.Instr, result Place) {
 		if op == wasm.OpTableInit {
 			source, target = target, source
 		}
-		load := Node{Kind: Load, Instr: at, Place: Place{Owner: source}, Static: b.ctx.Module.Item(source.Space, source.Index).Type}
+		load := Node{Kind: Load, Instr: at, Owner: source, Static: b.ctx.Module.Item(source.Space, source.Index).Type}
 		b.summary.Feeds = append(b.summary.Feeds, Feed{Place{Owner: target}, b.add(load)})
 	case wasm.OpThrow, wasm.OpCall, wasm.OpCallRef, wasm.OpCallIndirect, wasm.OpReturnCall, wasm.OpReturnCallRef, wasm.OpReturnCallIndirect:
 		sig := b.signature(target)
@@ -123,7 +123,7 @@ func (b *Builder) follow(node *Node, in *wasm.Instr) {
 func (b *Builder) caught(node Node) Value {
 	clauses := b.body.List(&b.body.Instrs[node.Instr])
 	if node.Kind = Source; len(clauses) == wasm.ClauseWords && wasm.Clause(clauses).Kind() == 0 {
-		node.Kind, node.Place = Load, Place{Owner: wasm.Owner{Space: wasm.TagSpace, Index: wasm.Index(*wasm.Clause(clauses).Tag())}}
+		node.Kind, node.Place = Load, Place{Space: wasm.TagSpace, Index: wasm.Index(*wasm.Clause(clauses).Tag())}
 	}
 	return b.add(node)
 }
@@ -192,7 +192,7 @@ func (b *Builder) localInputs(node Node, add func(Value)) {
 		return
 	}
 	if l.node == none {
-		l.node = b.add(Node{Kind: Join, Instr: node.Instr, Place: Place{Owner: wasm.Owner{Space: wasm.LocalSpace}}, Static: node.Static}).Node
+		l.node = b.add(Node{Kind: Join, Instr: node.Instr, Space: wasm.LocalSpace, Static: node.Static}).Node
 	}
 	add(Value{b.summary.Nodes[l.node].Static, l.node})
 	switch {

@@ -37,7 +37,7 @@ func (r *Result) appendEdits(edits []document.Edit, p *piece) []document.Edit {
 		same = len(strings.TrimRight(old[:same], blanks))
 		start, oldRest, nextRest := p.end()-len(old)+same, strings.TrimLeft(old[same:], blanks), strings.TrimLeft(next[same:], blanks)
 		if end := p.end() - len(oldRest); end >= r.within.Start && end <= r.within.End {
-			edits = append(edits, document.Edit{Range: document.Range{Start: start, End: end}, Text: next[same : len(next)-len(nextRest)]})
+			edits = append(edits, document.Edit{Start: start, End: end, Text: next[same : len(next)-len(nextRest)]})
 		}
 		old, next = oldRest, nextRest
 	}

@@ -48,10 +48,11 @@ type style struct {
 
 func styleOf(f *file.File, fallback config.Format) *style {
 	own := f.Config.Format
-	s := &style{newline: f.Doc.LineBreak(), Format: config.Format{
-		Indent: cmp.Or(own.Indent, fallback.Indent), IndentWidth: cmp.Or(own.IndentWidth, fallback.IndentWidth, 2),
+	s := &style{
+		newline: f.Doc.LineBreak(),
+		Indent:  cmp.Or(own.Indent, fallback.Indent), IndentWidth: cmp.Or(own.IndentWidth, fallback.IndentWidth, 2),
 		LineWidth: cmp.Or(own.LineWidth, 100), BlankLines: cmp.Or(own.BlankLines, 1), Closers: cmp.Or(own.Closers, config.Keep),
-	}}
+	}
 	level := strings.Repeat(" ", s.IndentWidth)
 	if s.Indent == config.Tabs {
 		level = "\t"

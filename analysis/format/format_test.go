@@ -52,7 +52,7 @@ func formatted(t *testing.T, name string, f *file.File) *file.File {
 	if edited := f.Doc.Applied(result.Edits(f.Doc)); edited != text {
 		t.Fatalf("%s: the edits give other text:\n%s", name, cmp.Diff(text, edited))
 	}
-	after := f.Edit(document.Edit{Range: document.Range{End: len(before)}, Text: text})
+	after := f.Edit(document.Edit{End: len(before), Text: text})
 	if again, _ := format.File(t.Context(), after); again.Changed() && !result.Incomplete {
 		t.Fatalf("%s: a second run changes more:\n%s", name, cmp.Diff(text, again.Text()))
 	}

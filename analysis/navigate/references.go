@@ -20,7 +20,7 @@ type index struct {
 }
 
 func indexOf(s *snapshot.Snapshot) (x *index, edited []int32) {
-	x = snapshot.PerHeader(s, func() *index {
+	x = s.PerHeader(func() *index {
 		x, fields := &index{doc: s.Doc, users: map[symbol.Symbol][]int32{}}, s.Fields()
 		mentions := make([][]symbol.Mention, len(fields))
 		_ = parallel.For(context.Background(), len(fields), func(_ *struct{}, n int) {

@@ -36,7 +36,7 @@ type children map[wasm.Index][]wasm.Index
 // Subtypes returns the types that name a type, or one identical to it, as their supertype.
 func Subtypes(s *snapshot.Snapshot, of wasm.Index) []wasm.Index {
 	store := s.Context().Types
-	return snapshot.PerHeader(s, func() children {
+	return s.PerHeader(func() children {
 		below := children{}
 		for i := range wasm.Index(len(s.Header().Module.Types)) {
 			for _, super := range Supertypes(s, i) {

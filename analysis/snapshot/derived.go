@@ -6,10 +6,10 @@ import (
 )
 
 // PerHeader returns the one value of type T that belongs to a header, and so outlives edits to code.
-func PerHeader[T any](s *Snapshot, compute func() T) T { return once(&s.bound().derived, compute) }
+func (s *Snapshot) PerHeader[T any](compute func() T) T { return once(&s.bound().derived, compute) }
 
 // PerVersion returns the one value of type T that belongs to a snapshot.
-func PerVersion[T any](s *Snapshot, compute func() T) T { return once(&s.derived, compute) }
+func (s *Snapshot) PerVersion[T any](compute func() T) T { return once(&s.derived, compute) }
 
 func once[T any](values *sync.Map, compute func() T) T {
 	get, _ := values.LoadOrStore(reflect.TypeFor[T](), sync.OnceValue(compute))

@@ -118,7 +118,7 @@ func TestAPassValidatesItsInputOnceAndParsesOnlyWhatItChanged(t *testing.T) {
 	var edits []document.Edit
 	for _, chunk := range []int{10, 11, 200} {
 		at := s.Doc.Chunk(chunk).Offset + strings.Index(s.Doc.Chunk(chunk).Text, "(drop")
-		edits = append(edits, document.Edit{Range: document.Range{Start: at, End: at}, Text: "nop "})
+		edits = append(edits, document.Edit{Start: at, End: at, Text: "nop "})
 	}
 	after := s.Apply(edits, wasm.Options{})
 	if problems, _ := after.Diagnostics(t.Context()); len(problems) > 0 || after.Work.Headers.Load() != 0 || after.Work.Checked.Load() != 3 {
@@ -146,7 +146,7 @@ func TestBodyEditCostsOneBody(t *testing.T) {
 				return [4]int64{s.Work.Parsed.Load(), s.Work.Headers.Load(), s.Work.Checked.Load(), s.Work.Summarized.Load()}
 			}
 			before := count()
-			s = s.Edit(document.Edit{Range: document.Range{Start: at, End: at + removed}, Text: typed})
+			s = s.Edit(document.Edit{Start: at, End: at + removed, Text: typed})
 			_, _ = optimizer.New(s).Field(t.Context(), snapshot.Member{}, program.Assumptions{})
 			after := count()
 			for i := range after {

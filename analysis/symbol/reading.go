@@ -58,7 +58,7 @@ func Read(s *snapshot.Snapshot, chunk document.Chunk) *Reading {
 	if len(chunk.Text) < large {
 		return read(s, chunk)
 	}
-	latest := snapshot.PerHeader(s, func() *atomic.Pointer[kept] { return new(atomic.Pointer[kept]) })
+	latest := s.PerHeader(func() *atomic.Pointer[kept] { return new(atomic.Pointer[kept]) })
 	known := latest.Load()
 	if known == nil || known.field != chunk.Field {
 		known = &kept{chunk.Field, sync.OnceValue(func() *Reading { return read(s, chunk) })}

@@ -25,8 +25,7 @@ func (e explainer) json(reports []passReport) {
 		return jsonReason{at, reason.String()}
 	}
 	for _, report := range reports {
-		summary := jsonFinding{File: e.name, Pass: report.pass.Name, Kind: "summary", ClosedWorld: e.config.ClosedWorld}
-		summary.Message = report.Tally.String()
+		summary := jsonFinding{File: e.name, Pass: report.pass.Name, Kind: "summary", ClosedWorld: e.config.ClosedWorld, Message: report.Tally.String()}
 		if jsonLine(e.out, summary); report.closed != nil {
 			summary.Message, summary.ClosedWorld = report.closed.String(), true
 			jsonLine(e.out, summary)

@@ -35,7 +35,7 @@ func FuzzEdit(f *testing.F) {
 		before, start := openText(text), int(at)%(len(text)+1)
 		problems(t, before)
 		end := min(start+int(length), len(text))
-		edited := before.Edit(document.Edit{Range: document.Range{Start: start, End: end}, Text: typed})
+		edited := before.Edit(document.Edit{Start: start, End: end, Text: typed})
 		if diff := cmp.Diff(problems(t, openText(text[:start]+typed+text[end:])), problems(t, edited)); diff != "" {
 			t.Fatalf("-fresh +edited:\n%s", diff)
 		}

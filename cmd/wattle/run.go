@@ -134,6 +134,6 @@ func (r *run) asDiff(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	diff, err := optimizer.Diff(r.name, before.String(), []document.Edit{{Range: document.Range{End: before.Doc.Size()}, Text: after.String()}})
+	diff, err := optimizer.Diff(r.name, before.String(), []document.Edit{{End: before.Doc.Size(), Text: after.String()}})
 	return []byte(diff), err
 }

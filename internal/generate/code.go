@@ -33,7 +33,7 @@ func (g *generator) actionForm() func() node {
 	mutable := g.members(func(m member) bool { return m.Mutable })
 	t, n, local := g.anyReference(), g.IntN(len(g.globals)), g.IntN(len(g.locals))
 	if len(mutable) > 0 {
-		field := pick(g, mutable)
+		field := g.pick(mutable)
 		m.add(4, true, func() node { return g.assignment(field, depth) })
 	}
 	m.add(4, g.globals[n].mutable, func() node { return op(fmt.Sprint("global.set ", n), g.value(g.globals[n].Type, depth)) })
@@ -47,19 +47,19 @@ func (g *generator) actionForm() func() node {
 	m.add(4, g.has(solid|numbers), g.roundTrip)
 	m.add(4, g.has(effects), g.wideAndNarrowReads)
 	if len(g.callable) > 0 && len(g.imports) > 0 {
-		f := pick(g, g.imports)
+		f := g.pick(g.imports)
 		m.add(4, true, func() node { return g.observe(f.result(), op("call "+f.name, g.fresh(f.Params[0], depth))) })
 	}
 	if len(g.callable) > 0 {
-		f := pick(g, g.callable)
+		f := g.pick(g.callable)
 		m.add(5, true, func() node { return g.observe(f.result(), g.call("", f, depth)) })
 	}
-	return pick(g, m)
+	return g.pick(m)
 }
 
 // suspicion casts to the one type that is tested for, from a value that is often of a type near it.
 func (g *generator) suspicion() node {
-	near := pick(g, []wasm.Type{g.above(g.suspect), g.suspect.Inexact()}).NonNull()
+	near := g.pick([]wasm.Type{g.above(g.suspect), g.suspect.Inexact()}).NonNull()
 	value, target := g.fresh(near, 1), " "+g.names.Type(g.suspect)
 	if g.suspect.Index()%2 == 0 {
 		return log(op("ref.test"+target, value))
@@ -86,8 +86,8 @@ func (g *generator) wideAndNarrowReads() node {
 	if len(fields) == 0 {
 		return g.mark()
 	}
-	narrow := pick(g, fields)
-	wide := pick(g, g.members(func(m member) bool {
+	narrow := g.pick(fields)
+	wide := g.pick(g.members(func(m member) bool {
 		return m.owner.Index() == g.module.Types[narrow.owner.Index()].Supers[0] && m.position > 0
 	}))
 	return op("", g.observe(narrow.Type, narrow.access("get", g.fresh(narrow.owner, 2))), g.observe(wide.Type, wide.access("get", g.fresh(narrow.owner, 2))))
@@ -109,12 +109,12 @@ func (g *generator) observe(t wasm.Type, value node) node {
 	m.add(1, true, func() node { return log(op("ref.is_null", value)) })
 	m.add(1, g.store.Sub(t, wasm.Eq.OrNull()), func() node { return log(op("ref.eq", value, g.value(wasm.Eq.OrNull(), 1))) })
 	m.add(6, len(fields) > 0 && g.IntN(4) > 0, func() node {
-		field, label := pick(g, fields), g.label()
+		field, label := g.pick(fields), g.label()
 		return block(label, "", g.observe(field.Type, field.access("get", op("br_on_null "+label, value))))
 	})
-	m.add(4, g.has(casts) && len(below) > 0, func() node { return log(op("ref.test "+g.names.Type(g.castTarget(pick(g, below))), value)) })
+	m.add(4, g.has(casts) && len(below) > 0, func() node { return log(op("ref.test "+g.names.Type(g.castTarget(g.pick(below))), value)) })
 	m.add(2, g.has(casts) && len(below) > 0 && !t.HasIndex() && t.Nullable(), func() node {
-		target, label := g.castTarget(pick(g, below)), g.label()
+		target, label := g.castTarget(g.pick(below)), g.label()
 		cast := op("br_on_cast_fail "+label+" "+g.names.Type(t)+" "+g.names.Type(target), value)
 		return op("drop", block(label, g.results(t.OrNull()), g.observe(target, cast), g.null(t)))
 	})
@@ -122,7 +122,7 @@ func (g *generator) observe(t wasm.Type, value node) node {
 		f, label := function{TypeDef: g.module.Types[t.Index()]}, g.label()
 		return block(label, "", g.observe(f.result(), op("call_ref "+g.names(t.Index()), g.value(f.Params[0], 1), op("br_on_null "+label, value))))
 	})
-	return pick(g, m)()
+	return g.pick(m)()
 }
 
 func (g *generator) castTarget(i wasm.Index) wasm.Type {
@@ -139,7 +139,7 @@ func (g *generator) assignment(m member, depth int) node {
 		object = op("select"+g.results(m.owner.OrNull()), object, g.null(m.owner), coin)
 	}
 	sources := g.members(func(source member) bool { return g.store.Sub(source.Type, m.Type) })
-	switch source := pick(g, sources); {
+	switch source := g.pick(sources); {
 	case m.kind == "struct":
 	case source.kind == "array" && g.oneIn(2):
 		return op("array.copy "+m.immediates+" "+source.immediates, object, number(0), g.object(source.owner, depth), number(0), number(g.IntN(2)))
@@ -198,7 +198,7 @@ func (g *generator) value(t wasm.Type, depth int) node {
 		}
 	}
 	if !runs {
-		return pick(g, m)()
+		return g.pick(m)()
 	}
 	if g.has(storage) {
 		variable(g.element, op("table.get $shelf", number(g.IntN(2))))
@@ -207,12 +207,12 @@ func (g *generator) value(t wasm.Type, depth int) node {
 	}
 	readable := g.members(func(m member) bool { return fits(m.Type) })
 	m.add(5, len(readable) > 0, func() node {
-		field := pick(g, readable)
+		field := g.pick(readable)
 		return field.access("get", g.object(field.owner, depth))
 	})
 	described := g.typesWhere(func(_ wasm.Type, def *wasm.TypeDef) bool { return def.Descriptor != wasm.Void && fits(def.Descriptor) })
 	m.add(1, len(described) > 0, func() node {
-		i := pick(g, described)
+		i := g.pick(described)
 		return op("ref.get_desc "+g.names(i), g.object(wasm.RefTo(i), depth))
 	})
 	for _, f := range g.callable {
@@ -223,7 +223,7 @@ func (g *generator) value(t wasm.Type, depth int) node {
 	m.add(1, g.has(effects), func() node { return op("", g.value(t, depth-1), g.effect()) })
 	m.add(1, g.has(tails|jumps) && g.nesting > 0 && g.oneIn(2), func() node { return g.control(t) })
 	m.add(1, g.has(jumps) && g.nesting > 0 && g.oneIn(3), g.jump)
-	return pick(g, m)()
+	return g.pick(m)()
 }
 
 // effect returns a short statement whose place among others matters.
@@ -237,7 +237,7 @@ func (g *generator) effect() node {
 	m.add(2, g.globals[n].mutable, func() node { return op(fmt.Sprint("global.set ", n), g.fresh(g.globals[n].Type, 1)) })
 	m.add(2, true, func() node { return op(fmt.Sprint("local.set ", local), g.fresh(g.locals[local], 1)) })
 	m.add(2, g.has(tails|jumps), g.mayThrow)
-	return pick(g, m)()
+	return g.pick(m)()
 }
 
 func (g *generator) passThrough(t wasm.Type, depth int) node {
@@ -250,7 +250,7 @@ func (g *generator) passThrough(t wasm.Type, depth int) node {
 	m.add(1, true, func() node { return block(label, result, op("br_if "+label, value(), g.condition())) })
 	m.add(1, true, func() node { return block(label, result, op("br_on_non_null "+label, value()), value()) })
 	m.add(1, g.has(legacy), func() node {
-		return node{head: "try", tail: result, arms: []node{arm("do", pick(g, []node{value(), op("throw $oops")})), arm("catch_all", value())}}
+		return node{head: "try", tail: result, arms: []node{arm("do", g.pick([]node{value(), op("throw $oops")})), arm("catch_all", value())}}
 	})
 	m.add(2, g.store.Sub(g.payload, t), func() node {
 		throw := op("throw $carry", g.value(g.payload, depth))
@@ -276,7 +276,7 @@ func (g *generator) passThrough(t wasm.Type, depth int) node {
 	for n, local := range g.locals {
 		m.add(1, g.store.Sub(local, t), func() node { return op(fmt.Sprint("local.tee ", n), g.value(local, depth)) })
 	}
-	return pick(g, m)()
+	return g.pick(m)()
 }
 
 func (g *generator) null(t wasm.Type) node {
@@ -298,7 +298,7 @@ func (g *generator) fresh(t wasm.Type, depth int) node {
 	case t.NonNull() == wasm.Extern && depth <= 0:
 		return op("extern.convert_any", g.fresh(wasm.I31, 0))
 	case t.NonNull() == wasm.Extern:
-		return op("extern.convert_any", g.value(pick(g, []wasm.Type{wasm.Any, g.allocatable()}), depth-1))
+		return op("extern.convert_any", g.value(g.pick([]wasm.Type{wasm.Any, g.allocatable()}), depth-1))
 	}
 	var m menu
 	m.add(1, g.store.Sub(wasm.I31, t), func() node { return op("ref.i31", number(g.IntN(100))) })
@@ -312,7 +312,7 @@ func (g *generator) fresh(t wasm.Type, depth int) node {
 	}
 	m.add(1, len(m) == 0 && t.Nullable(), func() node { return g.null(t) })
 	m.add(1, len(m) == 0, func() node { return op("ref.as_non_null", g.null(t)) })
-	return pick(g, m)()
+	return g.pick(m)()
 }
 
 // allocatable returns a struct or array type, if chance finds one.

@@ -67,7 +67,7 @@ func (g *generator) sequence(statements int, t wasm.Type) (code []node) {
 		m.add(4, g.has(tails|jumps) && g.nesting > 0, func() node { return g.control(wasm.Void) })
 		m.add(2, g.has(tails|jumps) && len(g.targets) > 0, func() node { return when(coin, g.jump()) })
 		m.add(2, g.has(jumps) && len(g.targets) > 0, g.jump)
-		code = append(code, pick(g, m)())
+		code = append(code, g.pick(m)())
 	}
 	return append(code, g.values(t)...)
 }
@@ -87,11 +87,11 @@ func (g *generator) jump() node {
 	for _, to := range g.targets {
 		m.add(3, true, func() node { return op("br "+to.label, g.values(to.takes)...) })
 		m.add(4, to.catches, func() node { return op("rethrow " + to.label) })
-		if other := pick(g, g.targets); other.takes == to.takes {
+		if other := g.pick(g.targets); other.takes == to.takes {
 			m.add(1, true, func() node { return op("br_table "+to.label+" "+other.label, append(g.values(to.takes), coin)...) })
 		}
 	}
-	return pick(g, m)()
+	return g.pick(m)()
 }
 
 // exits are the ways to leave a function.
@@ -126,7 +126,7 @@ func (g *generator) control(t wasm.Type) node {
 		return node{head: "loop", label: again, tail: g.results(t), arms: []node{arm("", body...)}}
 	})
 	m.add(8, g.has(tails), func() node { return g.repeatTail(own) })
-	return pick(g, m)()
+	return g.pick(m)()
 }
 
 // wrap puts code in a block, under a handler, or in a catch.
@@ -137,7 +137,7 @@ func (g *generator) wrap(own target, code func() []node) node {
 	}
 	try := func(arms ...node) node { return node{head: "try", label: own.label, tail: result, arms: arms} }
 	catch := func(code []node) node {
-		return pick(g, []node{arm("catch_all", code...), arm("catch $oops", code...), arm("catch $carry", slices.Insert(slices.Clone(code), 0, op("drop"))...)})
+		return g.pick([]node{arm("catch_all", code...), arm("catch $oops", code...), arm("catch $carry", slices.Insert(slices.Clone(code), 0, op("drop"))...)})
 	}
 	switch roll := g.IntN(6); {
 	case own.catches || g.has(legacy) && roll == 0:
@@ -145,12 +145,12 @@ func (g *generator) wrap(own target, code func() []node) node {
 	case roll < 2:
 		return block(own.label, result, code()...)
 	case g.has(legacy) && roll == 2 && len(g.targets) > 0:
-		return try(arm("do", code()...), arm("delegate "+pick(g, g.targets).label))
+		return try(arm("do", code()...), arm("delegate "+g.pick(g.targets).label))
 	case g.has(legacy):
 		return try(arm("do", code()...), catch(other(true)))
 	}
 	caught := g.label()
-	guarded := node{head: "try_table", tail: result + " (" + pick(g, []string{"catch_all ", "catch $oops "}) + caught + ")", arms: []node{arm("", code()...)}}
+	guarded := node{head: "try_table", tail: result + " (" + g.pick([]string{"catch_all ", "catch $oops "}) + caught + ")", arms: []node{arm("", code()...)}}
 	if g.oneIn(4) {
 		guarded.tail = result + " (catch_all_ref " + caught + ")"
 		return block(own.label, result, block(caught, " (result exnref)", op("br "+own.label, guarded)), g.mark(), op("throw_ref"))
@@ -178,7 +178,7 @@ func (g *generator) repeatTail(join target) node {
 		}
 		tail = append(append(tail, g.sequence(g.IntN(2), wasm.Void)...), g.effect(), g.mark())
 		if kind == toExit {
-			last = []node{pick(g, g.exits())()}
+			last = []node{g.pick(g.exits())()}
 		} else {
 			last = g.values(join.takes)
 		}

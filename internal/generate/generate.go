@@ -122,7 +122,7 @@ func (g *generator) has(oneOf trait) bool { return g.traits&oneOf != 0 }
 
 func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
 
-func pick[T any](g *generator, list []T) T { return list[g.IntN(len(list))] }
+func (g *generator) pick[T any](list []T) T { return list[g.IntN(len(list))] }
 
 // menu holds the ways to make a piece of code.
 type menu []func() node

@@ -56,7 +56,7 @@ func (g *generator) writeItems() {
 	}
 	var exports []int
 	for n := range (1 + g.IntN(2)) * oneIf(g.has(crossings)) {
-		t := pick(g, []wasm.Type{g.anyReference(), g.anyReference(), wasm.Any.OrNull(), wasm.Extern.OrNull()})
+		t := g.pick([]wasm.Type{g.anyReference(), g.anyReference(), wasm.Any.OrNull(), wasm.Extern.OrNull()})
 		if g.boundary = append(g.boundary, t); g.oneIn(2) {
 			exports = append(exports, n)
 			continue
@@ -157,7 +157,7 @@ func (g *generator) writeCallers(exported []int) {
 	if g.has(calls) {
 		g.callable = append(g.callable, g.callees...)
 		for n := range 1 + g.IntN(4) {
-			f := g.newFunction(fmt.Sprint("$helper", n), wasm.Void, []wasm.Type{g.anyReference()}, []wasm.Type{pick(g, []wasm.Type{wasm.I32, g.anyReference()})}[:g.IntN(2)])
+			f := g.newFunction(fmt.Sprint("$helper", n), wasm.Void, []wasm.Type{g.anyReference()}, []wasm.Type{g.pick([]wasm.Type{wasm.I32, g.anyReference()})}[:g.IntN(2)])
 			g.writeFunction(f, "", 1+g.IntN(2))
 			g.callable = append(g.callable, f)
 		}

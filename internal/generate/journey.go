@@ -100,7 +100,7 @@ func (j *journey) departure() node {
 	m.add(1, true, func() node {
 		return op("", op("table.init "+table+" "+segment, number(0), number(0), number(1)), stock(""))
 	})
-	return pick(j.generator, m)()
+	return j.pick(m)()
 }
 
 // leg returns code that gives the same value, after it has been somewhere.
@@ -131,14 +131,14 @@ func (j *journey) leg(value node) node {
 		return op("ref.cast "+j.known(), value)
 	})
 	m.add(1, true, func() node { return j.swapped(value) })
-	return pick(j.generator, m)()
+	return j.pick(m)()
 }
 
 // boxed puts the value in a field, and reads that through the type that it was allocated with or its parent.
 func (j *journey) boxed(value node) node {
 	types := []string{j.place(), j.place()}
 	j.writeTypes(types, func(int) string { return "(struct (field " + j.known() + "))" })
-	return op("struct.get "+pick(j.generator, types)+" 0", op("struct.new "+types[1], value))
+	return op("struct.get "+j.pick(types)+" 0", op("struct.new "+types[1], value))
 }
 
 // swapped puts it in the first of two fields, which tempts gto to make that the second. So does the other's operand.
@@ -162,5 +162,5 @@ func (j *journey) arrival(value node) node {
 	m.add(1, true, func() node { return log(op("ref.test"+target, value)) })
 	m.add(1, !j.functions, func() node { return op("", op("drop", op("ref.cast"+target, value)), j.mark()) })
 	m.add(3, j.functions, func() node { return log(op("call_ref "+level, op("ref.cast"+target, value))) })
-	return pick(j.generator, m)()
+	return j.pick(m)()
 }

@@ -14,7 +14,7 @@ func (g *generator) defineTypes() {
 	for range 3 + g.IntN(6) {
 		first := wasm.Index(len(m.Types))
 		if len(m.Groups) > 0 && g.oneIn(5) {
-			g.copyGroup(pick(g, m.Groups))
+			g.copyGroup(g.pick(m.Groups))
 		} else {
 			for end := int(first) + 1 + g.IntN(3)*g.IntN(2); len(m.Types) < end; {
 				g.defineChain(int(first), end)
@@ -47,7 +47,7 @@ func (g *generator) copyGroup(group []wasm.Index) {
 // defineChain adds a type, and then its descriptor and that one's, if it has them.
 func (g *generator) defineChain(groupStart, groupEnd int) {
 	m := g.module
-	def := wasm.TypeDef{Kind: pick(g, []wasm.Kind{wasm.StructKind, wasm.StructKind, wasm.StructKind, wasm.ArrayKind, wasm.FuncKind}), Open: g.IntN(3) > 0 || g.has(deep)}
+	def := wasm.TypeDef{Kind: g.pick([]wasm.Kind{wasm.StructKind, wasm.StructKind, wasm.StructKind, wasm.ArrayKind, wasm.FuncKind}), Open: g.IntN(3) > 0 || g.has(deep)}
 	parent := g.IntN(2*len(m.Types) + 1)
 	if g.has(deep) && len(m.Types) > 0 && !g.oneIn(4) {
 		parent = max(0, len(m.Types)-1-g.IntN(3))
@@ -132,7 +132,7 @@ func (g *generator) referenceType(visible int) wasm.Type {
 	case g.oneIn(3) || !g.has(casts) && g.oneIn(2):
 		return t
 	}
-	return pick(g, []wasm.Type{wasm.Any, wasm.Any, wasm.Eq, wasm.Struct, wasm.Func, wasm.Extern}).OrNull()
+	return g.pick([]wasm.Type{wasm.Any, wasm.Any, wasm.Eq, wasm.Struct, wasm.Func, wasm.Extern}).OrNull()
 }
 
 func (g *generator) spare(i int) bool { return g.has(spares) && i%2 == 1 }

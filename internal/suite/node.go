@@ -12,7 +12,7 @@ import (
 func Node[Output any](t *testing.T, script string, input any) (output Output) {
 	t.Helper()
 	data, encoding := json.Marshal(input)
-	node := exec.CommandContext(t.Context(), Path(t, NodeVariable), "--no-warnings", script)
+	node := exec.CommandContext(t.Context(), "node", "--no-warnings", script)
 	node.Stdin, node.Stderr = bytes.NewReader(data), t.Output()
 	data, running := node.Output()
 	if err := errors.Join(encoding, running, json.Unmarshal(data, &output)); err != nil {

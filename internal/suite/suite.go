@@ -11,7 +11,6 @@ const (
 	SpecVariable      = "WATTLE_SPEC_DIR"      // the official WebAssembly testsuite
 	ProposalsVariable = "WATTLE_PROPOSALS_DIR" // scripts of proposals that it lacks; always optional
 	ModulesVariable   = "WATTLE_MODULES_DIR"   // real modules, for benchmarks
-	NodeVariable      = "WATTLE_NODE"          // Node.js 22 or later
 )
 
 // Path returns what an environment variable names. If it is not set the test is

@@ -46,7 +46,7 @@ func noStandardForm(what, why string) error {
 }
 
 func unrepaired(ctx context.Context, p *program.Program, owners []wasm.Owner) error {
-	return cmp.Or(program.Map(ctx, p, owners, func(w *program.Worker) error {
+	return cmp.Or(p.Map(ctx, owners, func(w *program.Worker) error {
 		if len(w.Trace().Leniencies) == 0 {
 			return nil
 		}

@@ -97,7 +97,7 @@ func newFixer(s *snapshot.Snapshot, chunk document.Chunk, remedy diag.Remedy) fi
 }
 
 func insertion(offset int, text string) document.Edit {
-	return document.Edit{Range: document.Range{Start: offset, End: offset}, Text: text}
+	return document.Edit{Start: offset, End: offset, Text: text}
 }
 
 func wrapped(r document.Range, keyword string) []document.Edit {
@@ -117,7 +117,7 @@ func (f fixer) fix() (title string, edits []document.Edit) {
 	case diag.Wrap:
 		return "Wrap in (" + f.Text + " ...)", wrapped(f.site, f.Text)
 	case diag.CloseEarly:
-		return "Close the clause before the struct", []document.Edit{insertion(f.site.Start, ")"), {Range: document.Range{Start: f.site.End - 1, End: f.site.End}}}
+		return "Close the clause before the struct", []document.Edit{insertion(f.site.Start, ")"), {Start: f.site.End - 1, End: f.site.End}}
 	case diag.MakeMutable:
 		if f.At.Space != wasm.TypeSpace {
 			return "Make the global mutable", wrapped(f.site, "mut")

@@ -24,7 +24,7 @@ type cached struct {
 }
 
 func cacheOf(s *snapshot.Snapshot) cache {
-	return snapshot.PerHeader(s, func() cache { return slab.Table[atomic.Pointer[cached]](s.Doc.Len()) })
+	return s.PerHeader(func() cache { return slab.Table[atomic.Pointer[cached]](s.Doc.Len()) })
 }
 
 // linter reads chunks one after another, reusing its memory. Most lints take the

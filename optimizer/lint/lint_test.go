@@ -40,7 +40,7 @@ func TestCachedEqualsFresh(t *testing.T) {
 		report := complete(t, f)
 		for range 6 {
 			start := random.IntN(f.Doc.Size())
-			edited := f.Edit(document.Edit{Range: document.Range{Start: start, End: min(start+random.IntN(3), f.Doc.Size())}, Text: pieces[random.IntN(len(pieces))]})
+			edited := f.Edit(document.Edit{Start: start, End: min(start+random.IntN(3), f.Doc.Size()), Text: pieces[random.IntN(len(pieces))]})
 			for _, d := range report.Carry(t.Context(), edited).After(nil) {
 				if d.End > edited.Doc.Size() {
 					t.Fatalf("seed %d: %+v is past the end", seed, d)
@@ -77,7 +77,7 @@ func TestKeystrokeReadsOneChunk(t *testing.T) {
 	f := file.Open("a.wat", strings.Repeat(line, 5000), config.Layers{})
 	report, work := complete(t, f), f.Modules[0].Work
 	at, before := f.Doc.Size()-len(")\n"), work.Checked.Load()+work.Summarized.Load()
-	f = f.Edit(document.Edit{Range: document.Range{Start: at, End: at}, Text: " (block $b)"})
+	f = f.Edit(document.Edit{Start: at, End: at, Text: " (block $b)"})
 	carried := report.Carry(t.Context(), f).After(nil)
 	if done := work.Checked.Load() + work.Summarized.Load() - before; done != 1 {
 		t.Errorf("%d chunks were read", done)

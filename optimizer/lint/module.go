@@ -33,7 +33,7 @@ func inModule(ctx context.Context, o *optimizer.Optimizer, q question) (_ []entr
 		question
 		entries []entry
 	}
-	latest := snapshot.PerVersion(o.Snapshot, func() *atomic.Pointer[answer] { return new(atomic.Pointer[answer]) })
+	latest := o.Snapshot.PerVersion(func() *atomic.Pointer[answer] { return new(atomic.Pointer[answer]) })
 	if known := latest.Load(); known != nil && known.question == q {
 		return known.entries, nil
 	}

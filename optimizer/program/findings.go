@@ -198,7 +198,7 @@ func (r *Report) Found(finding Finding, changes int) {
 func PerFunction(ctx context.Context, p *Program, a Assumptions, kinds Tally, work func(*Worker, *Report)) *Outcome {
 	o, changes := &Outcome{Counts: kinds, Findings: map[wasm.Owner][]Finding{}}, map[wasm.Owner]*Change{}
 	owners := p.Holders(a.Only, wasm.FuncSpace)
-	for n, report := range Map(ctx, p, owners, func(w *Worker) *Report {
+	for n, report := range p.Map(ctx, owners, func(w *Worker) *Report {
 		w.report = Report{Counts: append(w.report.Counts[:0], kinds...)}
 		if work(w, &w.report); w.report.findings == nil && w.report.Change == nil {
 			return nil

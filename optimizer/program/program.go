@@ -192,7 +192,7 @@ func (p *Program) Holders(only wasm.Owner, spaces ...wasm.Space) []wasm.Owner {
 
 // Map calls work with each item's code, in parallel, and returns the results. They are
 // incomplete if ctx is cancelled.
-func Map[Result any](ctx context.Context, p *Program, owners []wasm.Owner, work func(*Worker) Result) []Result {
+func (p *Program) Map[Result any](ctx context.Context, owners []wasm.Owner, work func(*Worker) Result) []Result {
 	results := make([]Result, len(owners))
 	_ = parallel.For(ctx, len(owners), func(w *Worker, n int) {
 		if w.Load(p, owners[n]); len(w.Body.Instrs) > 0 {
@@ -205,7 +205,7 @@ func Map[Result any](ctx context.Context, p *Program, owners []wasm.Owner, work 
 // Rewrite is Map for work that changes some bodies, and gives nil for the rest.
 func (p *Program) Rewrite(ctx context.Context, owners []wasm.Owner, work func(*Worker) *Change) map[wasm.Owner]*Change {
 	changes := map[wasm.Owner]*Change{}
-	for n, change := range Map(ctx, p, owners, work) {
+	for n, change := range p.Map(ctx, owners, work) {
 		if change != nil {
 			changes[owners[n]] = change
 		}

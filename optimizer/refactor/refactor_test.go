@@ -2,12 +2,10 @@ package refactor_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -100,14 +98,7 @@ func newTrial(t *testing.T, place string, s *snapshot.Snapshot) *trial {
 
 // compare runs the trials, and fails unless at least some refactored modules ran.
 func compare(t *testing.T, trials []*trial, atLeast int) {
-	input, _ := json.Marshal(trials)
-	node := exec.CommandContext(t.Context(), suite.Path(t, suite.NodeVariable), "--no-warnings", "testdata/run.mjs")
-	node.Stdin, node.Stderr = bytes.NewReader(input), t.Output()
-	output, err := node.Output()
-	var logs [][]string
-	if err := errors.Join(err, json.Unmarshal(output, &logs)); err != nil {
-		t.Fatal(err)
-	}
+	logs := suite.Node[[][]string](t, "testdata/run.mjs", trials)
 	ran := 0
 	for n, tr := range trials {
 		for k := 1; k < len(logs[n]); k++ {

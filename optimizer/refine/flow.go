@@ -24,7 +24,7 @@ func AnalyzeFlows(ctx context.Context, p *program.Program, assumptions program.A
 	for n, code := range p.Summaries {
 		owners[n] = code.Owner
 	}
-	deep.Summaries = program.Map(ctx, p, owners, func(w *program.Worker) facts.Code {
+	deep.Summaries = p.Map(ctx, owners, func(w *program.Worker) facts.Code {
 		return facts.Code{Owner: w.Owner, Summary: w.Flows()}
 	})
 	if ctx.Err() != nil {
@@ -168,6 +168,6 @@ func (s *solver) connectStorage(owner wasm.Owner, item *wasm.Item, exported bool
 	case owner.Space == wasm.TableSpace && !initialized:
 		s.raise(s.place(here), s.Types.Bottom(item.Type).OrNull(), noCause)
 	case item.Mode == wasm.Active:
-		s.connect(s.place(here), s.place(facts.Place{Owner: wasm.Owner{Space: item.Of, Index: item.Target}}))
+		s.connect(s.place(here), s.place(facts.Place{Space: item.Of, Index: item.Target}))
 	}
 }

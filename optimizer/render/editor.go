@@ -38,7 +38,7 @@ func newEditor(doc *document.Document) editor {
 }
 
 func (e *editor) add(chunk document.Chunk, span wasm.Span, text string) {
-	e.edits[chunk.Index] = append(e.edits[chunk.Index], edit{Edit: document.Edit{Range: chunk.Range(span), Text: text}})
+	e.edits[chunk.Index] = append(e.edits[chunk.Index], edit{Range: chunk.Range(span), Text: text})
 }
 
 // insert adds text as part of what is around it.
@@ -268,7 +268,7 @@ func (e *editor) erasures() []edit {
 		default:
 			r.Start = from
 		}
-		edits = append(edits, edit{Edit: document.Edit{Range: r}})
+		edits = append(edits, edit{Range: r})
 	}
 	e.widened = edits
 	return edits

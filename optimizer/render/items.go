@@ -32,7 +32,7 @@ func (r *renderer) items() {
 }
 
 func (r *renderer) print(owner wasm.Owner) string {
-	w := printer.Writer{Symbols: r.Symbols, Context: r.program.Context, Options: printer.Options{Fold: true}}
+	w := printer.Writer{Symbols: r.Symbols, Context: r.program.Context, Fold: true}
 	return strings.ReplaceAll(w.Item(owner, r.program.Code), "\n", r.newline)
 }
 

@@ -11,7 +11,7 @@ import (
 // KeepDeclared lets ref.func go on naming a function whose last mention outside code has been removed.
 func KeepDeclared(ctx context.Context, p *program.Program) *program.Program {
 	referenced := func(spaces ...wasm.Space) []wasm.Index {
-		return slices.Concat(program.Map(ctx, p, p.Holders(wasm.Owner{}, spaces...), func(w *program.Worker) []wasm.Index { return referencedIn(&w.Body) })...)
+		return slices.Concat(p.Map(ctx, p.Holders(wasm.Owner{}, spaces...), func(w *program.Worker) []wasm.Index { return referencedIn(&w.Body) })...)
 	}
 	declared := make([]bool, len(p.Referenced))
 	for _, function := range referenced(wasm.TableSpace, wasm.GlobalSpace, wasm.ElemSpace) {

@@ -39,7 +39,7 @@ type Orphan struct {
 
 // NewOperands returns one that changes nothing yet.
 func NewOperands(w *program.Worker, a program.Assumptions) *Operands {
-	return &Operands{Patch: NewPatch(w), trapsNeverHappen: a.TrapsNeverHappen, runs: runs{emptied: map[int32]int32{}}}
+	return &Operands{Patch: NewPatch(w), trapsNeverHappen: a.TrapsNeverHappen, emptied: map[int32]int32{}}
 }
 
 func (o *Operands) effects() *effects.Ranges {
@@ -167,7 +167,7 @@ func RewriteOperands(ctx context.Context, p *program.Program, clone *wasm.Module
 		forgets bool // it is a constant that names fewer functions now
 	}
 	owners := p.Users(affected)
-	results := program.Map(ctx, p, owners, func(w *program.Worker) outcome {
+	results := p.Map(ctx, owners, func(w *program.Worker) outcome {
 		o := NewOperands(w, a)
 		work(o)
 		change := o.Change()

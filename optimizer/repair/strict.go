@@ -16,7 +16,7 @@ func Strict(ctx context.Context, p *program.Program, owners []wasm.Owner) *progr
 		undeclared []wasm.Index
 	}
 	changes, undeclared := map[wasm.Owner]*program.Change{}, []wasm.Index{}
-	for n, o := range program.Map(ctx, p, owners, func(w *program.Worker) (o outcome) {
+	for n, o := range p.Map(ctx, owners, func(w *program.Worker) (o outcome) {
 		for _, l := range w.Trace().Leniencies {
 			if l.Kind == validate.NeedsDeclaration {
 				o.undeclared = append(o.undeclared, wasm.Index(w.Body.Instrs[l.Instr].A))

@@ -29,7 +29,7 @@ await build({
   bundle: true,
   external: ["vscode"],
   platform: "node",
-  target: "node22",
+  target: "node22", // that of the oldest VS Code in `engines`
 });
 copyFileSync(path.join(checkoutRoot, "LICENSE"), path.join(extensionRoot, "LICENSE"));
 copyFileSync(path.join(checkoutRoot, "examples/shapes.wat"), path.join(extensionRoot, "dist/example.wat"));

@@ -1,4 +1,4 @@
-// Times typing, lenses, the view and previews in a real VS Code: npx tsx scripts/timing.ts FILE.wat PASS [FIELD]
+// Times typing, lenses, the view and previews in a real VS Code: node scripts/timing.ts FILE.wat PASS [FIELD]
 // FIELD is the text of a field that can be refined, as in '(field $next', to time a preview from its hover.
 import { readFileSync } from "node:fs";
 import { scenario } from "../e2e/harness/scenario.ts";

@@ -6,8 +6,10 @@ import { eventually } from "./eventually.ts";
 export class Editor {
   readonly errors: Locator;
   private readonly lines: Locator;
+  private readonly root: Locator;
 
-  constructor(private readonly root: Locator) {
+  constructor(root: Locator) {
+    this.root = root;
     this.errors = root.locator(".squiggly-error");
     this.lines = root.locator(".lines-content > .view-lines > .view-line");
   }

@@ -11,11 +11,12 @@ export class Workbench {
   readonly editor: Editor;
   readonly diff: { left: Editor; right: Editor };
   readonly actions: Locator;
+  readonly page: Page;
+  private readonly folder: string;
 
-  constructor(
-    readonly page: Page,
-    private readonly folder: string,
-  ) {
+  constructor(page: Page, folder: string) {
+    this.page = page;
+    this.folder = folder;
     this.editor = new Editor(page.locator(".editor-instance > .monaco-editor"));
     this.diff = {
       left: new Editor(page.locator(".monaco-diff-editor .editor.original")),
