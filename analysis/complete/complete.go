@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"wattle/analysis/document"
+	"wattle/analysis/parallel"
 	"wattle/analysis/snapshot"
 	"wattle/analysis/stack"
+	"wattle/analysis/syntax"
 	"wattle/analysis/wasm"
 )
 
@@ -56,13 +58,25 @@ func At(s *snapshot.Snapshot, offset int) List {
 		return List{}
 	}
 	c := &completer{place: p, Word: rangeOf(offset-len(p.word), offset)}
-	c.readStack()
-	if !c.afterParen {
-		c.names()
+	isName := strings.HasPrefix(c.word, "$")
+	var withName, withCode *syntax.Draft
+	parallel.Both(func() { // each of these reads the function up to the cursor
+		if c.readStack(); !isName && c.holdsCode() {
+			withCode = c.probe(nop.String())
+		}
+	}, func() {
+		if !c.afterParen {
+			withName = c.probe("$?")
+		}
+	})
+	if withName != nil {
+		c.names(withName)
 	}
-	if !strings.HasPrefix(c.word, "$") {
+	if !isName {
 		c.keywords()
-		c.instructions()
+	}
+	if withCode != nil {
+		c.instructions(withCode)
 	}
 	slices.SortStableFunc(c.Items, func(a, b Item) int { return cmp.Compare(a.order(), b.order()) })
 	return c.List
@@ -79,8 +93,11 @@ func rangeOf(start, end int) document.Range { return document.Range{Start: start
 
 func (c *completer) readStack() {
 	pos := min(c.start(), uint32(len(c.Text)))
-	head := min(c.top().start, pos)
-	code := stack.Of(c.Reading, wasm.Span{Start: head, End: pos})
+	head, kept := min(c.top().start, pos), wasm.Span{Start: pos, End: pos}
+	if c.top().isInFlatInstruction() { // any other head may lie before all the code
+		kept.Start = head
+	}
+	code := stack.Of(c.Reading, kept)
 	c.state, _ = code.Before(code.Next(pos))
 	c.head, _ = code.Before(code.Next(head))
 	c.wanted, c.headWanted = wantedAt(code, pos), wantedAt(code, head)

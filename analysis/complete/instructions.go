@@ -34,12 +34,11 @@ func (c *completer) holdsCode() bool {
 	return slices.Contains([]string{"func", "global", "table", "elem", "data", "offset", "item", "then", "do"}, keyword)
 }
 
-func (c *completer) instructions() {
-	if !c.holdsCode() {
-		return
-	}
-	d := c.probe("nop")
-	at := slices.IndexFunc(d.Body.Instrs, func(in wasm.Instr) bool { return in.Op == wasm.Named("nop") && in.Origin.Start >= c.start() })
+var nop = wasm.Named("nop")
+
+// instructions adds those that can stand at the cursor, where a probe has a nop.
+func (c *completer) instructions(d *syntax.Draft) {
+	at := slices.IndexFunc(d.Body.Instrs, func(in wasm.Instr) bool { return in.Op == nop && in.Origin.Start >= c.start() })
 	if at < 0 || c.lacksImmediate(d) {
 		return
 	}

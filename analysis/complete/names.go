@@ -17,9 +17,9 @@ import (
 // mostNames keeps a list quick to make and to send, whatever the size of the module.
 const mostNames = 100
 
-// names adds the entries of the index space that the parser expects at the cursor.
-func (c *completer) names() {
-	d, at := c.probe("$?"), uint32(len(c.before)+1)
+// names adds the entries of the index space that the parser expects at the cursor, where a probe has a name.
+func (c *completer) names(d *syntax.Draft) {
+	at := uint32(len(c.before) + 1)
 	if n := len(d.Inner) - 1; n >= 0 && d.Inner[n].Span.Start == at {
 		if d.Inner[n].Space == wasm.LocalSpace {
 			c.locals(d.Inner[n].Op)
@@ -55,7 +55,7 @@ func (c *completer) variable(op wasm.Op, t wasm.Type) rank {
 
 // operand returns the type on top of the stack before the flat instruction whose immediate is being written.
 func (c *completer) operand() (wasm.Type, bool) {
-	if c.top().head == c.top().keyword || len(c.head.Values) == 0 {
+	if !c.top().isInFlatInstruction() || len(c.head.Values) == 0 {
 		return wasm.Void, false
 	}
 	return c.head.Values[len(c.head.Values)-1].Type, true

@@ -29,6 +29,8 @@ type list struct {
 	start   uint32 // of the head
 }
 
+func (l *list) isInFlatInstruction() bool { return l.head != l.keyword && l.head != "" }
+
 func placeAt(s *snapshot.Snapshot, offset int) (*place, bool) {
 	r := symbol.At(s, offset)
 	if r.Index > 0 && cutOff(r, offset) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"wattle/analysis/diag"
+	"wattle/analysis/slab"
 	"wattle/analysis/wasm"
 )
 
@@ -80,7 +81,7 @@ var (
 // note records the local or label that comes next, if this is a draft.
 func (p *Parser) note(space wasm.Space, op wasm.Op) {
 	if p.draft != nil && p.atIndex() {
-		p.draft.Inner = append(p.draft.Inner, InnerRef{p.innerRef(space), op, len(p.f.Body.Instrs)})
+		p.draft.Inner = slab.Append(p.draft.Inner, InnerRef{p.innerRef(space), op, len(p.f.Body.Instrs)})
 	}
 }
 
