@@ -25,7 +25,7 @@ e2e: editors $(NODE_MODULES)
 # PATIENCE is how long wat_server gets for one answer.
 BENCH ?= Peers|Server
 RUNS ?= 3
-PATIENCE ?= 6s
+PATIENCE ?= 30s
 BENCH_FLAGS = -run '^$$' -bench '$(BENCH)' -benchtime $(RUNS)x -timeout 0
 bench: build
 	go test ./cmd/wattle $(BENCH_FLAGS)

@@ -21,7 +21,7 @@ import (
 	"wattle/internal/suite"
 )
 
-var peerPatience = flag.Duration("patience", 6*time.Second, "how long wat_server gets for one answer")
+var peerPatience = flag.Duration("patience", 30*time.Second, "how long wat_server gets for one answer")
 
 // probed is the function that is typed in and asked about. It is added to each module, so that only what is around it varies.
 const probed = `

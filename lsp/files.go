@@ -7,16 +7,11 @@ import (
 	"maps"
 	"strings"
 
-	"encoding/json/jsontext"
-	"encoding/json/v2"
-
-	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"wattle/analysis/document"
 	"wattle/analysis/file"
-	"wattle/analysis/source"
 	"wattle/optimizer"
 )
 
@@ -111,39 +106,6 @@ func (s *server) update(f openFile) {
 	f.age = newAge(s.lifetime)
 	s.store(f.uri, &f)
 	f.publisher.offer(&f)
-}
-
-// opening decodes the message that opens a document. The protocol's own decoder would allocate seven times the text.
-func (s *server) opening(next jsonrpc2.Handler) jsonrpc2.Handler {
-	return func(ctx context.Context, req *jsonrpc2.Request) (any, error) {
-		if req.Method() != protocol.MethodTextDocumentDidOpen {
-			return next(ctx, req)
-		}
-		var params struct {
-			Item struct {
-				URI     uri.URI   `json:"uri"`
-				Version int32     `json:"version"`
-				Text    wholeText `json:"text"`
-			} `json:"textDocument"`
-		}
-		if err := json.Unmarshal(req.Params(), &params, jsontext.AllowInvalidUTF8(true)); err != nil {
-			return nil, invalidParams(err.Error())
-		}
-		s.open(params.Item.URI, params.Item.Version, string(params.Item.Text))
-		return nil, nil
-	}
-}
-
-// wholeText is a string that is decoded with one copy, where the library would make two.
-type wholeText string
-
-func (t *wholeText) UnmarshalJSON(value []byte) error {
-	if jsontext.Value(value).Kind() != '"' {
-		return errors.New("the text is not a string")
-	}
-	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(value)), value) // it replaces what is not Unicode, as editors do
-	*t = wholeText(source.Raw(text))
-	return nil
 }
 
 func (s *server) open(name uri.URI, version int32, text string) {
