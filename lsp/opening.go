@@ -67,6 +67,9 @@ func (q quoted) unquote() string {
 func (q quoted) pieceEnd() int {
 	const least, longestEscape = 32 << 10, len(`\u0000`)
 	for end := least; end < len(q); end++ {
+		if q[end] == '\\' && q[end-1] != '\\' && q[end+1] != 'u' { // an escape starts, and is not the second of a pair
+			return end
+		}
 		if utf8.RuneStart(q[end]) && !bytes.Contains(q[end-longestEscape:end], []byte(`\`)) {
 			return end
 		}

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"encoding/json/jsontext"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -20,4 +21,17 @@ func TestUnquotingInPlaceGivesWhatTheLibraryDoes(t *testing.T) {
 			t.Fatalf("%d bytes differ from the library's %d", len(got), len(want))
 		}
 	})
+}
+
+func TestUnquotingCopiesNoLongRunOfEscapes(t *testing.T) {
+	for _, pattern := range []string{`\\00`, `nop\n`, "nop "} {
+		q := quoted(strings.Repeat(pattern, 1<<20))
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		q.unquote()
+		runtime.ReadMemStats(&after)
+		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > uint64(len(q)/2) {
+			t.Errorf("%d bytes of %q allocate %d", len(q), pattern, allocated)
+		}
+	}
 }

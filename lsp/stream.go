@@ -3,13 +3,12 @@ package lsp
 import (
 	"bufio"
 	"context"
+	"encoding/json/jsontext"
 	"fmt"
 	"io"
 	"net/textproto"
 	"strconv"
 	"sync"
-
-	"encoding/json/jsontext"
 
 	"go.lsp.dev/jsonrpc2"
 
